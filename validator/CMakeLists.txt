@@ -1,0 +1,11 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+find_path(PEGTL_INCLUDE_DIR tao/pegtl.hpp REQUIRED)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+stipule_library(validator ${sources})
+target_include_directories(stipule_validator SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${PEGTL_INCLUDE_DIR})
+target_link_libraries(stipule_validator PUBLIC Boost::headers PRIVATE OpenSSL::Crypto PkgConfig::re2 ${CCTZ_LIBRARY})
