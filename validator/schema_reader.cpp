@@ -145,6 +145,8 @@ void SchemaReader::read_attributes(const Json& attributes, Field& field) {
 bool SchemaReader::accept_name(const std::string& name, Span span) {
   if (name.empty() || name.find('\0') != std::string::npos) {
     refuse(span, "a name cannot be empty or hold NUL");
+  } else if (name.size() > Limits::name_bytes) {
+    refuse(span, fmt::format("the name {} is longer than {} bytes", ticked(name), Limits::name_bytes));
   } else if (name.starts_with('$')) {
     refuse(span, fmt::format("the name {} begins with `$`, which marks operators", ticked(name)),
            R"(choose another name, and give the record's key as its "path")");

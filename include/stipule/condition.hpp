@@ -5,10 +5,12 @@
 // Every test is false on a missing value, and a missing list is empty. The shape never depends on the bindings.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -28,6 +30,11 @@ struct Operand {
 
 /// The bits say which outcomes of a comparison pass: less, equal, greater.
 enum class Relation : std::uint8_t { less = 1, equal = 2, at_most = 3, greater = 4, at_least = 6 };
+/// "<", "=", "<=", ">" or ">=".
+constexpr std::string_view symbol(Relation relation) {
+  return std::array{"", "<", "=", "<=", ">", "", ">="}[static_cast<std::size_t>(relation)];
+}
+
 enum class Position : std::uint8_t { start, end, anywhere };
 
 struct Condition;

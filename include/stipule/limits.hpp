@@ -26,6 +26,10 @@ struct Limits {
   static constexpr std::size_t schema_bytes = std::size_t{16} << 20;
   /// A few `$ref`s can describe billions of nested properties.
   static constexpr std::size_t schema_fields = 50'000;
+  /// A field's name is repeated in each test on it and in each field nested in it.
+  static constexpr std::size_t name_bytes = 500;
+  /// An order test between two enum fields is spelled out value by value.
+  static constexpr std::size_t ordered_values = 64;
   /// Parts of a dotted field name.
   static constexpr std::size_t name_parts = 32;
 

@@ -65,6 +65,8 @@ class Record {
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] std::span<const Cell> cells() const { return cells_; }
+  /// Fails unless the record was made for this schema.
+  [[nodiscard]] Result<void> expect_schema(const Schema& schema) const;
   /// Copies a cell that is already of the field's kind.
   void copy(Slot slot, const Cell& cell);
 

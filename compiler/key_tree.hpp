@@ -1,0 +1,64 @@
+// Where the named fields can be in a record. A dotted name has many spellings (`a.b.c` may be one key, two or three),
+// so each prefix of a name is a node, with an edge to every longer prefix.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "compiler/key_set.hpp"
+#include "stipule/schema.hpp"
+
+namespace stipule {
+
+/// Bit n is set when an object begins after the name's first n parts.
+using Spelling = std::uint64_t;
+
+struct KeyTarget {
+  Slot slot;
+  const Field* field;
+  std::optional<Spelling> only;  ///< for a field with a `path`
+};
+
+struct KeyNode {
+  std::size_t parts = 0;
+  bool is_declared = false;  ///< some field of the schema is here, named by the rule or not
+  std::vector<KeyTarget> here;
+  std::vector<KeyTarget> below;
+
+  std::uint64_t sketches = 0;
+  KeySet keys;
+  std::vector<const KeyNode*> edges;
+
+  /// Most keys of a record are not named, and this one bit turns them away unhashed.
+  static std::uint64_t sketch(std::string_view key) {
+    return std::uint64_t{1} << ((key.size() * 11 + (key.empty() ? 0U : static_cast<unsigned char>(key.front()))) & 63U);
+  }
+
+  [[nodiscard]] const KeyNode* follow(std::string_view key) const {
+    if ((sketches & sketch(key)) == 0) return nullptr;
+    const std::uint32_t edge = keys.find(key);
+    return edge == KeySet::absent ? nullptr : edges[edge];
+  }
+
+  [[nodiscard]] const KeyTarget* field_here(Spelling spelling) const {
+    for (const KeyTarget& target : here) {
+      if (!target.only || *target.only == spelling) return &target;
+    }
+    return nullptr;
+  }
+
+  /// A field that an object here could hold; `spelling` includes that object.
+  [[nodiscard]] const KeyTarget* field_below(Spelling spelling) const {
+    for (const KeyTarget& target : below) {
+      if (!target.only || (*target.only & ((Spelling{2} << parts) - 1)) == spelling) return &target;
+    }
+    return nullptr;
+  }
+};
+
+/// The root is first. The nodes point into the schema and at each other, so the list may be moved but not copied.
+std::vector<KeyNode> make_key_tree(const Schema& schema, std::span<const Slot> named);
+
+}  // namespace stipule
