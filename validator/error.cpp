@@ -61,7 +61,12 @@ std::string to_string(const Diagnostic& diagnostic, bool colour) {
 
 std::string to_string(const Error& error, bool colour) {
   std::string out;
-  for (const Diagnostic& diagnostic : error.diagnostics) out += to_string(diagnostic, colour);
+  std::size_t attempt = 0;
+  for (const Diagnostic& diagnostic : error.diagnostics) {
+    const bool begins_attempt = std::exchange(attempt, diagnostic.attempt) != diagnostic.attempt;
+    if (begins_attempt && error.diagnostics.back().attempt > 1) out += fmt::format("Attempt {}:\n", attempt);
+    out += to_string(diagnostic, colour);
+  }
   return out;
 }
 
@@ -85,6 +90,7 @@ std::string to_json(std::span<const Diagnostic> diagnostics) {
         .raw("allowed", json_strings(diagnostic.allowed))
         .raw("help", or_null(diagnostic.help));
     if (!diagnostic.place.file.empty()) object.raw("file", text(diagnostic.place.file));
+    if (diagnostic.attempt != 0) object.raw("attempt", number(diagnostic.attempt));
     objects.push_back(object.str());
   }
   return json_list(objects);

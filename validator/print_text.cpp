@@ -7,12 +7,6 @@
 namespace stipule {
 namespace {
 
-std::string enclosed(std::string_view text, char quote) {
-  std::string out(1, quote);
-  for (const char c : text) out.append(c == quote ? 2 : 1, c);
-  return out + quote;
-}
-
 std::string write_term_text(const Schema& schema, const Term& term) {
   if (const auto* field = std::get_if<FieldRef>(&term)) return write_name(schema[field->slot].name);
   if (const auto* param = std::get_if<ParamRef>(&term)) return ":" + write_name(schema.params()[param->index].name);

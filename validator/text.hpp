@@ -26,6 +26,8 @@ char32_t take_character(std::string_view& text);
 void append_character(std::string& out, char32_t character);
 std::size_t count_characters(std::string_view text);
 
+/// Between two quotes, with each quote inside it doubled.
+std::string enclosed(std::string_view text, char quote);
 /// Replaces whatever could move a terminal's cursor, reorder a line or break UTF-8 with visible escapes.
 std::string printable(std::string_view text);
 /// The user's text for a message: printable, shortened, and in backticks.

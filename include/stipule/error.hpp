@@ -68,6 +68,7 @@ struct Diagnostic {
   std::string op;
   std::vector<std::string> allowed;
   Place place;
+  std::size_t attempt = 0;  ///< which of a model's replies it is about, from 1
 };
 
 /// One or more diagnostics.

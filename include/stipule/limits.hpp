@@ -22,6 +22,8 @@ struct Limits {
 
   /// No setting of `depth`, and no combining of rules, goes deeper than this.
   static constexpr std::size_t deepest = 256;
+  /// A sentence is untrusted, and a model's time and price grow with it.
+  static constexpr std::size_t sentence_characters = 4'000;
   /// Schemas are read whole.
   static constexpr std::size_t schema_bytes = std::size_t{16} << 20;
   /// A few `$ref`s can describe billions of nested properties.

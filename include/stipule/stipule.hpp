@@ -1,0 +1,10 @@
+// The whole public API.
+#pragma once
+
+#include "stipule/ask.hpp"
+#include "stipule/filter.hpp"
+#include "stipule/infer.hpp"
+#include "stipule/predicate.hpp"
+#include "stipule/program.hpp"
+#include "stipule/record.hpp"
+#include "stipule/sql.hpp"
