@@ -1,0 +1,146 @@
+#include "intent/local/draft.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "validator/json.hpp"
+
+namespace stipule::local {
+namespace {
+
+// Removes " words" from the front of the reply, if they end at a word's end.
+bool take(std::string_view& rest, std::string_view words) {
+  const std::size_t end = words.size() + 1;
+  if (rest.size() <= end || rest[0] != ' ' || rest.substr(1, words.size()) != words) return false;
+  if (rest[end] != ' ' && rest[end] != '\n') return false;
+  rest.remove_prefix(end);
+  return true;
+}
+
+std::optional<Operand> take_text(std::string_view& rest, std::string_view sentence) {
+  const std::size_t close = rest.find(" \"", 3);
+  if (!rest.starts_with(" \" ") || close == std::string_view::npos) return std::nullopt;
+  const std::string text{rest.substr(3, close - 3)};
+  const std::vector<Stretch> places = find_phrase(sentence, text);
+  if (places.empty()) return std::nullopt;
+  rest.remove_prefix(close + 2);
+  return Operand{text, json_string(text), json_string(text), places, true};
+}
+
+// The longest phrase wins: "in progress" over "in".
+std::optional<Operand> take_listed(std::string_view& rest, const std::vector<Operand>& operands) {
+  const Operand* best = nullptr;
+  for (const Operand& operand : operands) {
+    std::string_view probe = rest;
+    if (take(probe, operand.words) && (best == nullptr || operand.words.size() > best->words.size())) best = &operand;
+  }
+  if (best == nullptr) return std::nullopt;
+  take(rest, best->words);
+  return *best;
+}
+
+bool take_operands(std::string_view& rest, const Vocabulary& vocabulary, DraftTest& test) {
+  const Shape shape = test.op->shape;
+  if (shape == Shape::nothing) return true;
+  do {
+    std::optional<Operand> operand = take_listed(rest, shape == Shape::count ? vocabulary.counts : test.term->operands);
+    if (!operand && test.term->takes_text()) operand = take_text(rest, vocabulary.sentence);
+    if (!operand) return false;
+    test.operands.push_back(*operand);
+  } while (shape != Shape::one && shape != Shape::count && take(rest, separator(shape)));
+  test.ignoring_case = test.term->takes_text() && take(rest, "ignoring case");
+  return shape != Shape::two || test.operands.size() == 2;
+}
+
+std::optional<DraftTest> take_test(std::string_view& rest, const Vocabulary& vocabulary) {
+  std::optional<DraftTest> best;
+  std::string_view after_best = rest;
+  for (const Term& term : vocabulary.terms) {
+    for (const Operator& op : operators()) {
+      std::string_view probe = rest;
+      DraftTest test{&term, &op, {}, false};
+      if (op.applies(*term.field) && take(probe, term.words) && take(probe, op.words) &&
+          take_operands(probe, vocabulary, test) && probe.size() < after_best.size()) {
+        best = test;
+        after_best = probe;
+      }
+    }
+  }
+  rest = after_best;
+  return best;
+}
+
+// One operand's worth of a test. A range such as "March 2025" gives whichever of its ends the operator needs.
+std::string comparison(const std::string& field, std::string_view op, const Operand& operand) {
+  if (op == "=" && operand.first != operand.last) {
+    return fmt::format("{} between {} and {}", field, operand.first, operand.last);
+  }
+  return fmt::format("{} {} {}", field, op, op == ">" || op == "<=" ? operand.last : operand.first);
+}
+
+std::string test_syntax(const DraftTest& test) {
+  const Operator& op = *test.op;
+  const std::string field = field_syntax(*test.term->field);
+  const std::string_view any_case = test.ignoring_case ? " ignoring case" : "";
+  const auto negated = [&](const std::string& text) { return op.negated ? fmt::format("not ({})", text) : text; };
+  if (op.shape == Shape::nothing) return negated(fmt::format("{} {}", field, op.syntax));
+  if (op.shape == Shape::count) return comparison(fmt::format("size({})", field), op.syntax, test.operands[0]);
+  if (op.shape == Shape::two) {
+    return negated(fmt::format("{} between {} and {}", field, test.operands[0].first, test.operands[1].last));
+  }
+
+  std::vector<std::string> values;
+  for (const Operand& operand : test.operands) {
+    if (operand.is_literal && operand.first == operand.last) values.push_back(operand.first);
+  }
+  if (values.size() > 1 && values.size() == test.operands.size()) {
+    const auto listed = [&](std::string_view words) {
+      return fmt::format("{} {} ({}){}", field, words, join(values, ", "), any_case);
+    };
+    if (op.syntax == "=") return listed(op.negated ? "not in" : "in");
+    if (test.term->field->list) return negated(listed(op.shape == Shape::all_of ? "contains all" : "contains any"));
+  }
+  if (op.name == "!=" && test.operands.size() == 1 && test.operands[0].first == test.operands[0].last) {
+    return fmt::format("{} != {}{}", field, test.operands[0].first, any_case);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(test.operands.size());
+  for (const Operand& operand : test.operands) parts.push_back(comparison(field, op.syntax, operand).append(any_case));
+  const std::string joined = join(parts, op.shape == Shape::all_of ? " and " : " or ");
+  return parts.size() > 1 && !op.negated ? fmt::format("({})", joined) : negated(joined);
+}
+
+}  // namespace
+
+std::optional<Draft> read_draft(const Vocabulary& vocabulary, std::string_view reply) {
+  Draft draft;
+  int depth = 0;
+  while (true) {
+    const bool negated = take(reply, "not (");
+    if (negated || take(reply, "(")) {
+      draft.rule += negated ? "not (" : "(";
+      draft.negates_group = draft.negates_group || negated;
+      ++depth;
+      continue;
+    }
+    const std::optional<DraftTest> test = take_test(reply, vocabulary);
+    if (!test) {
+      if (!take(reply, "cannot")) return std::nullopt;
+      draft.cannot = one_line(reply);
+      return draft;
+    }
+    draft.tests.push_back(*test);
+    draft.rule += test_syntax(*test);
+    for (; depth > 0 && take(reply, ")"); --depth) draft.rule += ')';
+    if (take(reply, "and")) {
+      draft.rule += " and ";
+    } else if (take(reply, "or")) {
+      draft.rule += " or ";
+    } else {
+      return reply == "\n" && depth == 0 ? std::optional{draft} : std::nullopt;
+    }
+  }
+}
+
+}  // namespace stipule::local

@@ -1,0 +1,33 @@
+// The local model's prompt, and the replies it is taught to give. Training renders both through
+// this code, so any change here calls for a new adapter.
+//
+//      cart total: number
+//      tier: free < plus < gold
+//      city: text, where it ships to
+//     Q: plus or gold carts over 1.5k from Lyon => tier = plus | gold and cart total > 1.5k and
+//     city = " Lyon "
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "intent/local/vocabulary.hpp"
+
+namespace stipule::local {
+
+/// The start of the prompt, which does not depend on the sentence.
+std::string prompt_head(const Schema& schema, const Vocabulary& vocabulary);
+std::string prompt_question(const Vocabulary& vocabulary);
+
+/// One step of a labelled rule: a test, or with no field a word such as `and`, `(` or `cannot`.
+struct Piece {
+  std::string field;
+  std::string op;
+  std::vector<std::string> operands;  ///< in the text syntax
+};
+
+/// The reply that stands for a labelled rule. Nothing if the vocabulary cannot express it.
+std::optional<std::string> write_reply(const Vocabulary& vocabulary, const std::vector<Piece>& rule);
+
+}  // namespace stipule::local

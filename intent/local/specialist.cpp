@@ -1,0 +1,84 @@
+#include "intent/local/specialist.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "intent/http.hpp"
+#include "intent/local/doubts.hpp"
+#include "intent/local/grammar.hpp"
+#include "intent/local/prompt.hpp"
+#include "stipule/predicate.hpp"
+#include "validator/json.hpp"
+
+namespace stipule::local {
+namespace {
+
+// Chosen on the held-out schemas; docs/local-model.md has the figures.
+constexpr double least_confidence = 0.7;
+constexpr int most_reply_tokens = 256;
+
+Result<Json> complete(const Server& server, const Request& request, const Vocabulary& vocabulary) {
+  JsonObject body;
+  body.text("prompt", prompt_head(request.schema, vocabulary) + prompt_question(vocabulary))
+      .text("grammar", grammar(vocabulary))
+      .raw("temperature", "0")
+      .raw("n_predict", std::to_string(most_reply_tokens))
+      .raw("n_probs", "1")
+      .raw("cache_prompt", "false")  // reuse changes the rounding, and with it an answer near the threshold
+      .raw("response_fields", R"(["content","stop_type","completion_probabilities"])");
+  STIPULE_TRY(const HttpResponse response,
+              send({server.url + "/completion", {"Authorization: Bearer " + server.key}, body.str(), request.timeout}));
+  Result<Json> answer = parse_json(response.body);
+  if (answer && answer.value()["error"]["type"].text == "exceed_context_size_error") {
+    return Error{Code::too_large,
+                 fmt::format("the schema and sentence take {} tokens, and the local model reads at most {}",
+                             answer.value()["error"]["n_prompt_tokens"].text, context_tokens),
+                 "use a schema with fewer fields or shorter descriptions, or name a larger model with `--model`"};
+  }
+  if (response.status != 200 || !answer) {
+    return Error{Code::model_unavailable, fmt::format("llama-server answered with status {}: {}", response.status,
+                                                      printable(response.body.substr(0, 300)))};
+  }
+  return answer;
+}
+
+// The product of the tokens' probabilities before the grammar, so a reply that was forced on the model counts as
+// unlikely. The end-of-text token after the line feed was never trained, and is left out.
+double confidence_of(const Json& tokens) {
+  double sum = 0;
+  for (const Json& token : tokens.items) {
+    if (!token["logprob"].is(Json::Type::number)) return 0;
+    sum += number_value(token["logprob"].text);
+    if (token["token"].text == "\n") return std::exp(sum);
+  }
+  return 0;
+}
+
+std::string refusal(const std::string& words) {
+  const std::string part = words.empty() ? "all of the sentence" : ticked(words);
+  return JsonObject{}.text("$cannot", fmt::format("it found no way to test {} with this schema", part)).str();
+}
+
+}  // namespace
+
+Result<Reply> ask_specialist(const Server& server, const Request& request) {
+  if (request.attempt > 1) return Reply{.doubt = "it has no second answer"};
+  const Vocabulary vocabulary{request.schema, request.sentence};
+  STIPULE_TRY(const Json answer, complete(server, request, vocabulary));
+  const std::optional<Draft> draft = read_draft(vocabulary, answer["content"].text);
+  if (answer["stop_type"].text != "eos" || !draft) return Reply{.doubt = "it did not finish a rule"};
+  if (draft->cannot) return Reply{.text = refusal(*draft->cannot)};
+
+  const double confidence = confidence_of(answer["completion_probabilities"]);
+  Reply reply{.text = draft->rule, .doubt = find_doubt(vocabulary, *draft), .confidence = confidence};
+  if (!reply.doubt && confidence < least_confidence) {
+    reply.doubt = fmt::format("it gives its best guess only {:.0f}%", std::floor(confidence * 100));
+  }
+  if (const Result<Predicate> guess = check(request.schema, draft->rule); guess && reply.doubt) {
+    *reply.doubt += fmt::format(" (the guess was: {})", printable(guess.value().to_text()));
+  }
+  return reply;
+}
+
+}  // namespace stipule::local

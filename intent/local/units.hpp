@@ -1,0 +1,28 @@
+// Turns a quantity of the sentence into the number that a field holds: "2 minutes" is 120 for a
+// field in seconds, and a step of `2m` in date maths.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "intent/local/mentions.hpp"
+#include "stipule/schema.hpp"
+
+namespace stipule::local {
+
+/// The unit of "5m": minutes or metres for a field that holds those, and millions otherwise.
+inline constexpr std::string_view ambiguous_m = "m?";
+
+bool is_unit(std::string_view word);
+
+/// The field's declared unit, else one that its name or description gives (`timeout_ms`).
+std::string unit_of(const Field& field);
+
+/// The quantity in `unit`, which may be empty or unknown. Nothing if it measures something else.
+std::optional<std::string> convert(const Quantity& quantity, std::string_view unit);
+
+/// The quantity as a step of date maths, such as `36h`.
+std::optional<std::string> time_step(const Quantity& quantity, bool whole_days);
+
+}  // namespace stipule::local

@@ -1,0 +1,24 @@
+// Gets model files into the cache: from the Hugging Face hub, and for our own model by merging in the adapter.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "stipule/model.hpp"
+
+namespace stipule::local {
+
+struct HubFile {
+  std::string repository;  ///< OWNER/NAME
+  std::string revision;
+  std::string name;
+  std::string sha256;  ///< if empty, the one that the hub states is used
+};
+
+/// The file's place in the cache, after downloading it if need be.
+Result<std::filesystem::path> fetch(const HubFile& file, const ModelOptions& options);
+
+/// The GGUF file of Stipule's own model.
+Result<std::filesystem::path> own_model_file(const ModelOptions& options);
+
+}  // namespace stipule::local
