@@ -18,6 +18,7 @@ from train.rows import Row
 
 RANK = 16
 TURNS_PER_BLOCK = 3
+USUAL_TURNS = 15  # a fixed divisor, so that a sentence weighs the same in a short row as in a long one
 MATRICES = {
     "qkv": ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],
     "out": ["self_attn.o_proj"],
@@ -128,14 +129,15 @@ class Network:
         parts = flat.split([rows * columns for rows, columns in self.shapes.values()])
         return {name: part.view(shape) for (name, shape), part in zip(self.shapes.items(), parts, strict=True)}
 
-    def gradient(self, flat: Tensor, row: Row) -> tuple[Tensor, float]:
-        """The gradient of the row's loss, and that loss per sentence."""
+    def gradient(self, flat: Tensor, row: Row) -> tuple[Tensor, list[float]]:
+        """The gradient of the row's loss, and each sentence's loss."""
         adapter = {name: m.clone().requires_grad_() for name, m in self.matrices(flat).items()}
-        loss = self._loss(adapter, lay_out(row)) / len(row.turns)
-        gradients = torch.autograd.grad(loss, list(adapter.values()))
-        return torch.cat([gradient.flatten() for gradient in gradients]), loss.item()
+        losses = self._losses(adapter, lay_out(row))
+        gradients = torch.autograd.grad(losses.sum() / USUAL_TURNS, list(adapter.values()))
+        by_turn = [float(turn.sum()) for turn in losses.detach().split([len(reply) for _, reply in row.turns])]
+        return torch.cat([gradient.flatten() for gradient in gradients]), by_turn
 
-    def _loss(self, adapter: dict[str, Tensor], layout: Layout) -> Tensor:
+    def _losses(self, adapter: dict[str, Tensor], layout: Layout) -> Tensor:
         epsilon = self.config["rms_norm_eps"]
         half = self.config["hidden_size"] // self.config["num_attention_heads"] // 2
         angles = layout.positions[:, None, None] * self.config["rope_theta"] ** (-torch.arange(half) / half)
@@ -150,4 +152,4 @@ class Network:
             attended = _attend(_before_attention(x, self.norms[norm("input")], qkv, cos, sin, epsilon), layout)
             x = _after_attention(x, attended, self.norms[norm("post_attention")], rest, epsilon)
         x = _normalise(x[layout.predictors], self.norms["model.norm.weight"], epsilon)
-        return functional.cross_entropy(x @ self.output.T, layout.targets, reduction="sum")
+        return functional.cross_entropy(x @ self.output.T, layout.targets, reduction="none")

@@ -13,9 +13,9 @@ from train.rules import Cannot, Rule, Test
 @dataclass(frozen=True)
 class Rendered:
     head: str  # the schema, shared by all the sentences
-    # Each sentence's part of the prompt, and its reply. An example that no reply can express, such
-    # as one with a number that its sentence does not hold, is left out.
-    turns: list[tuple[str, str]]
+    # Each sentence's part of the prompt, and its reply, by the example's place in the request. One that no reply can
+    # express, such as one with a number that its sentence does not hold, is left out.
+    turns: dict[int, tuple[str, str]]
 
 
 class Renderer:
@@ -34,7 +34,7 @@ class Renderer:
         turns = answer["turns"]
         return Rendered(
             answer["head"],
-            [(turn["question"], turn["reply"]) for turn in turns if "reply" in turn],
+            {index: (turn["question"], turn["reply"]) for index, turn in enumerate(turns) if "reply" in turn},
         )
 
 

@@ -86,11 +86,16 @@ class Templates:
         after: list[Clause] = []
         for clause in clauses:
             adjective = self._adjective(clause.rule) if self.random.random() < 0.6 else None
-            (before if adjective else after).append(adjective or clause)
+            if adjective and self.random.random() < 0.25:
+                lead = self.pick(wordings.EXCEPTIONS)
+                text = f"{lead} {adjective.text}{self.pick(['', ' ones'])}"
+                after.append(Clause(text, negate(adjective.rule), modifier=True))
+            else:
+                (before if adjective else after).append(adjective or clause)
         sentence = " ".join([self.pick(wordings.OPENINGS), *(c.text for c in before)])
         sentence += f" {self.pick(wordings.THINGS)}"
         for index, clause in enumerate(after):
-            sentence += self.pick([" ", " ", " and ", ", ", " but "]) if index else " "
+            sentence += self.pick([" ", " ", " and ", ", "]) if index else " "
             sentence += self._as_modifier(clause)
         return Example(sentence, combine("and", *(clause.rule for clause in before + after)))
 
@@ -144,7 +149,8 @@ class Templates:
             return Clause(self.pick(spec["says"][rule.operands[0]]), rule)
         if "enum" in spec:
             value = rule.operands[0].strip('"').replace("_", " ")
-            return Clause(value if rule.op == "=" else f"non-{value}", rule)
+            prefix = "un" if value.endswith(("ed", "en")) and self.random.random() < 0.6 else "non-"
+            return Clause(value if rule.op == "=" else prefix + value, rule)
         return None
 
     def _series(self, items: list[str], join: str) -> str:

@@ -19,7 +19,7 @@ from torch import Tensor
 from train.linear import SCALE
 from train.network import Network
 from train.renderer import Renderer
-from train.rows import Row, rows
+from train.rows import Curriculum
 
 PEAK_RATE = 1e-3
 WARM_UP_STEPS = 30
@@ -61,18 +61,31 @@ class Mailbox:
                 self.stamps[slot] = EMPTY
 
 
-def _rows(settings: Settings, seed: int) -> Iterator[Row]:
-    return rows(Renderer(settings.renderer), settings.base / "tokenizer.json", seed)
+class Learner:
+    """What every process needs to turn rows into gradients."""
 
+    def __init__(self, settings: Settings) -> None:
+        self.renderer = settings.renderer
+        self.network = Network(settings.base)
+        self.curriculum = Curriculum(settings.base / "tokenizer.json")
+        self.adapter = self.network.new_adapter().share_memory_()
+        self.step = torch.tensor(0).share_memory_()
 
-def _help(settings: Settings, network: Network, adapter: Tensor, step: Tensor, mailbox: Mailbox, seed: int) -> None:
-    os.nice(19)
-    parent = os.getppid()
-    for row in _rows(settings, seed):
-        if os.getppid() != parent:
-            return
-        started_at = int(step)
-        mailbox.post(network.gradient(adapter, row)[0], started_at)
+    def gradients(self, seed: int) -> Iterator[tuple[Tensor, list[float], int]]:
+        """Each row's gradient and losses, and the step at which work on it began."""
+        for row in self.curriculum.rows(Renderer(self.renderer), seed):
+            started_at = int(self.step)
+            gradient, losses = self.network.gradient(self.adapter, row)
+            self.curriculum.record(row, losses)
+            yield gradient, losses, started_at
+
+    def assist(self, mailbox: Mailbox, seed: int) -> None:
+        os.nice(19)
+        parent = os.getppid()
+        for gradient, _, started_at in self.gradients(seed):
+            if os.getppid() != parent:
+                return
+            mailbox.post(gradient, started_at)
 
 
 def _save_adapter(network: Network, adapter: Tensor, path: Path) -> None:
@@ -86,8 +99,8 @@ def _save_adapter(network: Network, adapter: Tensor, path: Path) -> None:
 def train(settings: Settings) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    network = Network(settings.base)
-    adapter = network.new_adapter().share_memory_()
+    learner = Learner(settings)
+    network, adapter, step = learner.network, learner.adapter, learner.step
     optimiser = torch.optim.AdamW([adapter], betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     progress = {"seconds": 0.0, "steps": 0, "rows": 0}
     if settings.checkpoint.exists():
@@ -102,13 +115,14 @@ def train(settings: Settings) -> None:
         partial.replace(settings.checkpoint)
         _save_adapter(network, adapter, settings.checkpoint.with_suffix(".safetensors"))
 
-    step = torch.tensor(int(progress["steps"])).share_memory_()
+    step.fill_(int(progress["steps"]))
     seed = int(step) * (settings.helpers + 1)
-    own_rows = _rows(settings, seed)
+    own_gradients = learner.gradients(seed)
     mailboxes = [Mailbox(len(adapter)) for _ in range(settings.helpers)]
     for index, mailbox in enumerate(mailboxes, start=1):
-        arguments = (settings, network, adapter, step, mailbox, seed + index)
-        multiprocessing.get_context("fork").Process(target=_help, args=arguments, daemon=True).start()
+        multiprocessing.get_context("fork").Process(
+            target=learner.assist, args=(mailbox, seed + index), daemon=True
+        ).start()
 
     started = time.monotonic() - progress["seconds"]
     saved_at = time.monotonic()
@@ -116,8 +130,8 @@ def train(settings: Settings) -> None:
     while (remaining := 1 - progress["seconds"] / (60 * settings.minutes)) > 0:
         gradients: list[Tensor] = []
         while len(gradients) < ROWS_PER_STEP:
-            gradient, loss = network.gradient(adapter, next(own_rows))
-            losses.append(loss)
+            gradient, row_losses, _ = next(own_gradients)
+            losses += row_losses
             gradients += [gradient, *(g for box in mailboxes for g in box.collect(int(step)))]
         adapter.grad = torch.stack(gradients).mean(0)
         torch.nn.utils.clip_grad_norm_(adapter, 1.0)

@@ -40,9 +40,9 @@ VERBS = _table(
 )
 RANKS = _table(
     gt="above {}|higher than {}|beyond {}",
-    ge="{} or higher|at least {}|{} or above|{} and up|no lower than {}|not below {}",
+    ge="{} or higher|at least {}|{} or above|{} and up|no lower than {}|not below {}|{} or better",
     lt="below {}|lower than {}|under {}",
-    le="{} or lower|at most {}|{} or below|no higher than {}|up to {}|not above {}",
+    le="{} or lower|at most {}|{} or below|no higher than {}|up to {}|not above {}|no better than {}",
 )
 DAYS = _table(
     gt="after {}|later than {}",
@@ -88,6 +88,7 @@ PRESENCE = _table(
     changed="{} changed|{} has changed|{} was just modified|{} differs from its previous value",
     not_changed="{} is unchanged|{} did not change|{} stayed the same",
 )
+EXCEPTIONS = _options("except|except the|excluding|apart from|other than|but not|leaving out|minus the|barring")
 ANY_CASE = _options("ignoring case|in any case|case-insensitive|regardless of capitalisation")
 MONTHS = _options("January|February|March|April|May|June|July|August|September|October|November|December")
 THINGS = _options(
