@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures `stipule ask`: how many sentences end right, declined or wrong.
 
 A rule is right when it has an accepted rule's hash or matches the same generated records, which lie on and around
@@ -21,11 +20,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from train import corpus
+
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from train import corpus  # noqa: E402
-
 NOW = datetime(2027, 3, 17, 12, 30, tzinfo=UTC)
 RECORDS = 3000
 STEP_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "M": 2629800, "y": 31557600}

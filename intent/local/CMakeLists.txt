@@ -17,8 +17,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${adapter})
 
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 target_sources(stipule_intent PRIVATE
-  adapter.cpp cache.cpp doubts.cpp draft.cpp gguf.cpp grammar.cpp local_model.cpp merge.cpp safetensors.cpp server.cpp
-  specialist.cpp weights.cpp)
+  adapter.cpp cache.cpp coverage.cpp doubts.cpp draft.cpp gguf.cpp grammar.cpp local_model.cpp merge.cpp
+  safetensors.cpp server.cpp specialist.cpp weights.cpp)
 set_source_files_properties(adapter.cpp TARGET_DIRECTORY stipule_intent PROPERTIES
   COMPILE_DEFINITIONS "STIPULE_ADAPTER_FILE=\"${adapter}\";STIPULE_ADAPTER_HASH=\"${adapter_hash}\"")
 set_source_files_properties(gguf.cpp merge.cpp safetensors.cpp TARGET_DIRECTORY stipule_intent PROPERTIES

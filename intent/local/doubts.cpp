@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "intent/local/coverage.hpp"
 #include "intent/local/units.hpp"
 
 namespace stipule::local {
@@ -13,263 +14,196 @@ namespace {
 
 using Doubt = std::optional<std::string>;
 
-struct BoundWording {
-  std::string_view op;
-  const char* before;  // patterns for the words around the number
-  const char* after;
-};
+struct Review {
+  const Vocabulary& vocabulary;
+  const Draft& draft;
+  Coverage coverage;
 
-// The first match counts, so "no more than" stands above "more than".
-constexpr auto bound_wordings = std::to_array<BoundWording>({
-    {">=", "at least|(?:no|not) (?:less than|fewer than|lower than|under|below)|at or (?:above|over)|>=",
-     "or (?:more|higher|above|over|greater)|and (?:up|above|over)"},
-    {"<=", "at most|(?:no|not) (?:more than|greater than|higher than|over|above)|at or (?:below|under)|<=",
-     "or (?:less|fewer|lower|below|under)|and (?:below|under)"},
-    {">", "more than|greater than|higher than|over|above|>", nullptr},
-    {"<", "less than|fewer than|lower than|under|below|<", nullptr},
-});
+  [[nodiscard]] std::string quote(Stretch place) const { return ticked(place.of(vocabulary.sentence)); }
 
-// Enough to see that "invoices" names `invoice`, and "cancelled" `cancel`.
-std::string stem(std::string_view word) {
-  for (const std::string_view ending : {"ies", "ing", "es", "ed", "s", "e", "y"}) {
-    if (word.ends_with(ending) && word.size() >= ending.size() + 3) {
-      return std::string{word.substr(0, word.size() - ending.size())};
-    }
-  }
-  return std::string{word};
-}
-
-class Review {
- public:
-  Review(const Vocabulary& vocabulary, const Draft& draft)
-      : vocabulary_{vocabulary}, draft_{draft}, text_{lower_case(vocabulary.sentence)}, used_(text_.size()) {
-    for (const Stretch atom : atoms(text_)) {
-      if (!is_word_byte(text_[atom.begin])) continue;
-      words_.push_back(atom);
-      stems_.push_back(stem(atom.of(text_)));
-    }
-    for (const DraftTest& test : draft.tests) mark_used(test);
+  [[nodiscard]] Doubt first_left_out(const std::vector<Stretch>& places) const {
+    const auto unused = std::ranges::find_if(places, [&](Stretch place) { return !coverage.touches(place); });
+    return unused == places.end() ? Doubt{} : "its rule leaves out " + quote(*unused);
   }
 
-  [[nodiscard]] Doubt number_left_out() const {
-    for (const Quantity& quantity : vocabulary_.quantities) {
-      if (!quantity.may_be_prose && !touches_used(quantity.span)) return left_out(quantity.span);
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Doubt day_left_out() const {
-    for (const Period& period : vocabulary_.periods) {
-      if (!used_[period.span.begin]) return left_out(period.span);
-    }
-    for (const char* day : {"today", "yesterday", "tomorrow"}) {
-      for (const Stretch place : find_phrase(text_, day)) {
-        if (!touches_used(place)) return left_out(place);
-      }
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Doubt quotation_changed() const {
-    const RE2 quotation{R"re((?:^|[ (=])(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?:$|[^\pL\pN]))re"};
-    re2::StringPiece rest{text_};
-    std::array<re2::StringPiece, 4> inner;
-    while (RE2::FindAndConsume(&rest, quotation, &inner[0], &inner[1], &inner[2], &inner[3])) {
-      const re2::StringPiece found = *std::ranges::max_element(inner, {}, [](auto piece) { return piece.size(); });
-      const auto begin = static_cast<std::size_t>(found.data() - text_.data());
-      const Stretch quoted{begin, begin + found.size()};
-      if (!is_operand(quoted.of(text_))) {
-        return fmt::format("its rule does not use {} as quoted", ticked(quoted.of(vocabulary_.sentence)));
-      }
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Doubt value_left_out() const {
-    for (const Term& term : vocabulary_.terms) {
-      for (const std::string& value : term.values) {
-        for (const Stretch place : find_stems(value)) {
-          // "us", "in" and "a" are words as well as codes, so short values count only in their own capitals.
-          const bool is_meant = value.size() > 3 || (value.size() > 1 && place.of(vocabulary_.sentence) == value);
-          if (is_meant && !touches_used(place)) return left_out(place);
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Doubt field_left_out() const {
-    // A question also names the fields that it wants to see, which are no part of the rule.
-    const bool asks_for_fields = RE2::PartialMatch(
-        text_,
-        R"(\?|^(?:wh(?:at|ich|o)|how|(?:show|list|give|tell|find|name|return|count|sum|get|display|provide)(?: me)? the)\b)");
-    for (const Term& term : vocabulary_.terms) {
-      if (asks_for_fields && term.field->kind != Kind::boolean) continue;
-      std::string name = term.words;
-      RE2::Replace(&name, "^(?:is|has) ", "");
-      for (const Stretch place : find_stems(name)) {
-        // "orders over 50" names its subject, not a field `order`.
-        const bool may_be_subject =
-            term.field->kind == Kind::string && !term.field->list && name.find(' ') == std::string::npos;
-        if (name.size() > 2 && !may_be_subject && !touches_used(place)) return left_out(place);
-      }
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Doubt bound_changed() const {
-    // After such a word, "more than" may well mean `<=`.
-    const RE2 turned_round{
-        R"((?:n'?t|\b(?:not|no|nobody|never|nothing|unless|except|excluding|without|skip))\b.* \S+ \S+ $|(?:n't|never|nothing|no) \S+ $)"};
-    for (const DraftTest& test : draft_.tests) {
-      const bool is_number = test.op->shape == Shape::count || test.term->field->kind == Kind::integer ||
-                             test.term->field->kind == Kind::number;
-      if (!is_number || test.op->shape == Shape::two || test.operands.size() != 1) continue;
-      if (test.operands[0].sources.size() != 1) continue;
-      const Stretch place = test.operands[0].sources[0];
-      const std::string before = text_.substr(0, place.begin);
-      if (RE2::PartialMatch(before, turned_round)) continue;
-      const auto* wording = std::ranges::find_if(bound_wordings, [&](const BoundWording& w) {
-        return RE2::PartialMatch(before, fmt::format("(?:^| )(?:{}) ?$", w.before)) ||
-               (w.after != nullptr &&
-                RE2::PartialMatch(text_.substr(place.end),
-                                  fmt::format(R"(^ (?:{})(?:$|[,.?]| (?:and|or|but)\b))", w.after)));
-      });
-      if (wording != bound_wordings.end() && wording->op != test.op->syntax) {
-        return fmt::format("the sentence seems to say `{} {}`, which its rule does not", wording->op,
-                           printable(test.operands[0].words));
-      }
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Doubt negation_left_out() const {
-    const bool rule_denies = draft_.negates_group || std::ranges::any_of(draft_.tests, [](const DraftTest& test) {
-                               const bool is_nothing = !test.operands.empty() && (test.operands[0].first == "false" ||
-                                                                                  test.operands[0].first == "0");
-                               return test.op->negated || test.op->name == "is null" || is_nothing ||
-                                      test.op->syntax.find_first_of("<>") == 0;
-                             });
-    if (rule_denies) return std::nullopt;
-    for (const Stretch word : words_) {
-      const std::string text{word.of(text_)};
-      if (RE2::FullMatch(text,
-                         "not|non|never|neither|without|except|excluding|unless|(?:is|are|was|does|do|has|have)n") &&
-          !touches_used(word)) {
-        return left_out(word);
-      }
-    }
-    return std::nullopt;
-  }
-
-  // "Over 50" for a field in cents could be 50 or 5000.
-  [[nodiscard]] Doubt money_without_unit() const {
-    for (const DraftTest& test : draft_.tests) {
-      if (unit_of(*test.term->field) != "cents") continue;
-      for (const Operand& operand : test.operands) {
-        for (const Quantity& quantity : vocabulary_.quantities) {
-          if (quantity.unit.empty() && quantity.number != "0" &&
-              quantity.span.of(vocabulary_.sentence) == operand.words) {
-            return fmt::format("{} is in cents, and {} has no currency or unit", ticked(test.term->field->name),
-                               ticked(operand.words));
-          }
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
- private:
-  void mark(Stretch place) {
-    for (std::size_t i = place.begin; i < place.end; ++i) used_[i] = true;
-  }
-
-  void mark_words(std::string_view words) {
-    const std::string plain = plain_words(words);
-    for (const Stretch word : atoms(plain)) {
-      for (const Stretch place : find_stems(word.of(plain))) mark(place);
-    }
-    // The 30 of "net 30" belongs to the value `net30`.
-    re2::StringPiece rest{plain};
-    for (std::string number; RE2::FindAndConsume(&rest, R"((\d+))", &number);) {
-      for (const Quantity& quantity : vocabulary_.quantities) {
-        if (quantity.number == number) mark(quantity.span);
-      }
-    }
-  }
-
-  void mark_used(const DraftTest& test) {
-    mark_words(test.term->words);
-    // Numbers in a description ("1 to 5") must not excuse those of the sentence.
-    std::string description = test.term->field->description;
-    std::erase_if(description, is_digit);
-    mark_words(description);
-    if (test.op->shape == Shape::nothing || test.term->takes_text()) mark_words(test.op->words);
-    if (test.op->name == "is not null") mark_words("not");
-    if (test.op->negated || test.op->name == "is null") mark_words("no none");
-    for (const Operand& operand : test.operands) {
-      if (operand.sources.empty() && operand.words != operand.first) mark_words(operand.words);
-      // Each use of a number accounts for one mention, so "2 beds and 2 baths" needs two tests.
-      const bool is_text = operand.first.starts_with('"');
-      for (const Stretch place : operand.sources) {
-        const bool was_used = touches_used(place);
-        mark(place);
-        if (!is_text && !was_used) break;
-      }
-    }
-  }
-
-  [[nodiscard]] std::vector<Stretch> find_stems(std::string_view phrase) const {
-    std::vector<std::string> wanted;
-    const std::string lower = lower_case(phrase);
-    for (const Stretch atom : atoms(lower)) {
-      if (is_word_byte(lower[atom.begin])) wanted.push_back(stem(atom.of(lower)));
-    }
-    std::vector<Stretch> found;
-    for (std::size_t i = 0; !wanted.empty() && i + wanted.size() <= stems_.size(); ++i) {
-      if (std::ranges::equal(wanted, std::span{stems_}.subspan(i, wanted.size()))) {
-        found.push_back({words_[i].begin, words_[i + wanted.size() - 1].end});
-      }
-    }
+  [[nodiscard]] std::vector<Stretch> words_matching(const RE2& pattern) const {
+    std::vector<Stretch> found = coverage.words;
+    std::erase_if(found,
+                  [&](Stretch word) { return !RE2::FullMatch(std::string{word.of(vocabulary.sentence)}, pattern); });
     return found;
   }
-
-  [[nodiscard]] bool touches_used(Stretch place) const {
-    for (std::size_t i = place.begin; i < place.end; ++i) {
-      if (used_[i]) return true;
-    }
-    return false;
-  }
-
-  [[nodiscard]] bool is_operand(std::string_view text) const {
-    return std::ranges::any_of(draft_.tests, [&](const DraftTest& test) {
-      return plain_words(text) == test.term->words || std::ranges::any_of(test.operands, [&](const Operand& operand) {
-               return test.term->takes_text() ? lower_case(operand.words) == text
-                                              : plain_words(operand.words) == plain_words(text);
-             });
-    });
-  }
-
-  [[nodiscard]] std::string left_out(Stretch place) const {
-    return fmt::format("its rule leaves out {}", ticked(place.of(vocabulary_.sentence)));
-  }
-
-  const Vocabulary& vocabulary_;
-  const Draft& draft_;
-  std::string text_;
-  std::vector<bool> used_;  // for each byte of the sentence, whether the rule accounts for it
-  std::vector<Stretch> words_;
-  std::vector<std::string> stems_;
 };
+
+Doubt number_or_day_left_out(const Review& review) {
+  std::vector<Stretch> places = review.words_matching("(?i)today|yesterday|tomorrow");
+  for (const Quantity& quantity : review.vocabulary.quantities) {
+    if (!quantity.may_be_prose) places.push_back(quantity.span);
+  }
+  // Its first byte, so that "2025" alone does not account for "March 2025".
+  for (const Period& period : review.vocabulary.periods) {
+    if (!review.coverage.touches({period.span.begin, period.span.begin + 1}))
+      return "its rule leaves out " + review.quote(period.span);
+  }
+  return review.first_left_out(places);
+}
+
+bool uses_whole(const DraftTest& test, std::string_view quoted) {
+  return plain_words(quoted) == test.term->words || std::ranges::any_of(test.operands, [&](const Operand& operand) {
+           return test.term->takes_text() ? operand.words == quoted : plain_words(operand.words) == plain_words(quoted);
+         });
+}
+
+Doubt quotation_changed(const Review& review) {
+  const RE2 quotation{R"re((?:^|[ (=,])("[^"]+"|'[^']+'|“[^”]+”|‘[^’]+’)(?:$|[^\pL\pN]))re"};
+  re2::StringPiece rest{review.vocabulary.sentence};
+  for (std::string found; RE2::FindAndConsume(&rest, quotation, &found);) {
+    const std::size_t mark = atoms(found).front().end;
+    const std::string quoted = found.substr(mark, found.size() - 2 * mark);
+    if (std::ranges::none_of(review.draft.tests, [&](const DraftTest& test) { return uses_whole(test, quoted); })) {
+      return fmt::format("its rule does not use {} as quoted", ticked(quoted));
+    }
+  }
+  return std::nullopt;
+}
+
+Doubt value_left_out(const Review& review) {
+  std::vector<Stretch> places;
+  for (const Term& term : review.vocabulary.terms) {
+    for (const std::string& value : term.values) {
+      for (const Stretch place : review.coverage.find(value)) {
+        // "us" and "in" are words as well as codes, so a short value counts only in its own capitals.
+        const bool is_exact = place.of(review.vocabulary.sentence) == value;
+        const std::size_t shortest = !is_exact ? 4 : value == lower_case(value) ? 3 : 2;
+        if (value.size() >= shortest) places.push_back(place);
+      }
+    }
+  }
+  return review.first_left_out(places);
+}
+
+Doubt field_left_out(const Review& review) {
+  // A question also names the fields that it wants to see, which are no part of the rule.
+  const bool asks_for_fields =
+      RE2::PartialMatch(review.coverage.lower_sentence,
+                        R"(\?|^(?:what|which|who|how)\b|)"
+                        R"(^(?:show|list|give|tell|find|name|return|count|sum|get|display|provide)(?: me)? the\b)");
+  for (const Term& term : review.vocabulary.terms) {
+    std::string name = term.words;
+    RE2::Replace(&name, "^(?:is|has) ", "");
+    // A single noun may be the subject: "uncut stones" has no condition on a field `stone`.
+    const bool is_condition =
+        term.field->kind == Kind::boolean || (!asks_for_fields && name.find(' ') != std::string::npos);
+    if (!is_condition || name.size() <= 2) continue;
+    if (Doubt doubt = review.first_left_out(review.coverage.find(name))) return doubt;
+  }
+  return std::nullopt;
+}
+
+// A capitalised word inside a sentence, or a code such as "B12", nearly always belongs to a condition.
+Doubt name_left_out(const Review& review) {
+  std::vector<Stretch> names = review.words_matching(R"(\p{Lu}\p{Ll}{2,}|\pL+\d\w*)");
+  std::erase_if(names, [&](Stretch word) {
+    return word.begin < 2 ||
+           std::string_view{".?!:"}.find(review.vocabulary.sentence[word.begin - 2]) != std::string_view::npos;
+  });
+  return review.first_left_out(names);
+}
+
+bool can_deny(const DraftTest& test) {
+  const bool is_nothing =
+      !test.operands.empty() && (test.operands[0].first == "false" || test.operands[0].first == "0");
+  return test.op->negated || test.op->name == "is null" || is_nothing || test.op->syntax.find_first_of("<>") == 0;
+}
+
+Doubt negation_left_out(const Review& review) {
+  if (review.draft.negates_group || std::ranges::any_of(review.draft.tests, can_deny)) return std::nullopt;
+  return review.first_left_out(review.words_matching(
+      "(?i)not|non|never|neither|without|except|excluding|unless|(?:is|are|was|does|do|has|have)n"));
+}
+
+// "Unfrozen" and "non-blood" deny the word that they hold.
+Doubt prefix_left_out(const Review& review) {
+  for (const DraftTest& test : review.draft.tests) {
+    if (test.op->name != "=" || review.draft.negates_group) continue;
+    const bool is_raised_flag = test.operands[0].first == "true";
+    if (!is_raised_flag && test.term->field->kind != Kind::enumeration) continue;
+    for (const char* prefix : {"un", "non", "non "}) {
+      const std::vector<Stretch> places =
+          review.coverage.find(prefix + (is_raised_flag ? test.term->words : test.operands[0].words));
+      if (!places.empty()) return "its rule says the opposite of " + review.quote(places.front());
+    }
+  }
+  return std::nullopt;
+}
+
+// The comparison that the words around a number state plainly, or nothing.
+std::string_view stated_bound(const std::string& before, const std::string& after) {
+  const auto precedes = [&](const char* words) {
+    return RE2::PartialMatch(before, fmt::format("(?:^| )(?:{}) ?$", words));
+  };
+  const auto follows = [&](const char* words) {
+    return RE2::PartialMatch(after, fmt::format(R"(^ (?:{})(?:$|[,.?]| (?:and|or|but)\b))", words));
+  };
+  if (precedes("not? (?:less than|fewer than|lower than|under|below)")) return ">=";
+  if (precedes("not? (?:more than|greater than|higher than|over|above)")) return "<=";
+  // After a negation further back, "more than" may well mean `<=`.
+  if (precedes(R"((?:\S+n't|dont|wont|cant|not?|nobody|never|nothing|unless|except|excluding|without|skip) .*)"))
+    return {};
+  if (precedes("at least|at or (?:above|over)|>=")) return ">=";
+  if (precedes("at most|at or (?:below|under)|<=")) return "<=";
+  if (follows("or (?:more|higher|above|over|greater)|and (?:up|above|over)")) return ">=";
+  if (follows("or (?:less|fewer|lower|below|under)|and (?:below|under)")) return "<=";
+  if (precedes("more than|greater than|higher than|over|above|>")) return ">";
+  if (precedes("less than|fewer than|lower than|under|below|<")) return "<";
+  return {};
+}
+
+bool is_about_numbers(const DraftTest& test) {
+  return test.op->shape == Shape::count || test.term->field->kind == Kind::integer ||
+         test.term->field->kind == Kind::number;
+}
+
+Doubt bound_changed(const Review& review) {
+  const std::string& sentence = review.coverage.lower_sentence;
+  for (const DraftTest& test : review.draft.tests) {
+    if (!is_about_numbers(test) || test.operands.size() != 1 || test.operands[0].sources.size() != 1) continue;
+    const Stretch place = test.operands[0].sources[0];
+    const std::string_view bound = stated_bound(sentence.substr(0, place.begin), sentence.substr(place.end));
+    if (!bound.empty() && bound != test.op->syntax) {
+      return fmt::format("the sentence seems to say {}, which its rule does not",
+                         ticked(fmt::format("{} {}", bound, test.operands[0].words)));
+    }
+  }
+  return std::nullopt;
+}
+
+// "Over 50" for a field in cents could be 50 or 5000, and "5pm" or "5B" is not 5.
+Doubt scale_unclear(const Review& review) {
+  for (const DraftTest& test : review.draft.tests) {
+    for (const Quantity& quantity : review.vocabulary.quantities) {
+      const std::string_view words = quantity.span.of(review.vocabulary.sentence);
+      if (!is_about_numbers(test) || std::ranges::find(test.operands, words, &Operand::words) == test.operands.end())
+        continue;
+      if (quantity.unit.empty() && quantity.number != "0" && unit_of(*test.term->field) == "cents") {
+        return fmt::format("{} is in cents, and {} has no currency or unit", ticked(test.term->field->name),
+                           ticked(words));
+      }
+      if (RE2::PartialMatch(review.coverage.lower_sentence.substr(quantity.span.end),
+                            R"(^(?:[bt]| ?(?:pm|mil|mn|lakhs?|crores?))\b)")) {
+        return fmt::format("it cannot read the size of the number that begins {}", ticked(words));
+      }
+    }
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft) {
-  const Review review{vocabulary, draft};
-  for (const auto check :
-       {&Review::number_left_out, &Review::day_left_out, &Review::quotation_changed, &Review::value_left_out,
-        &Review::field_left_out, &Review::bound_changed, &Review::negation_left_out, &Review::money_without_unit}) {
-    if (Doubt doubt = (review.*check)()) return doubt;
+  const Review review{vocabulary, draft, Coverage{vocabulary, draft}};
+  for (const auto check : {number_or_day_left_out, quotation_changed, value_left_out, field_left_out, name_left_out,
+                           negation_left_out, prefix_left_out, bound_changed, scale_unclear}) {
+    if (Doubt doubt = check(review)) return doubt;
   }
   return std::nullopt;
 }

@@ -31,9 +31,7 @@ std::string day_text(chrono::year_month_day day) {
 std::optional<Period> to_period(const Parts& parts) {
   const auto first =
       chrono::year{parts.year} / chrono::month{parts.month} / chrono::day{parts.months > 0 ? 1 : parts.day};
-  if (parts.year == 0 || !first.ok()) {
-    return std::nullopt;
-  }
+  if (parts.year == 0 || !first.ok()) return std::nullopt;
   const auto last = parts.months > 0 ? chrono::sys_days{first + chrono::months{parts.months}} - chrono::days{1}
                                      : chrono::sys_days{first};
   return Period{parts.span, day_text(first), day_text(last)};
@@ -48,9 +46,7 @@ class Scanner {
     std::vector<Parts> dates;
     std::size_t at = 0;
     for (const Stretch atom : atoms(text_)) {
-      if (atom.begin < at) {
-        continue;
-      }
+      if (atom.begin < at) continue;
       begin_ = atom.begin;
       if (match(instant_)) {
         const std::string instant{matched_.of(sentence_)};
@@ -63,12 +59,8 @@ class Scanner {
       }
     }
     for (std::size_t i = dates.size(); i-- > 0;) {
-      if (i + 1 < dates.size()) {
-        complete_range_start(dates[i], dates[i + 1]);
-      }
-      if (const std::optional<Period> period = to_period(dates[i])) {
-        periods.push_back(*period);
-      }
+      if (i + 1 < dates.size()) complete_range_start(dates[i], dates[i + 1]);
+      if (const std::optional<Period> period = to_period(dates[i])) periods.push_back(*period);
     }
     return periods;
   }
@@ -78,9 +70,7 @@ class Scanner {
     Parts parts;
     std::string month;
     std::string year;
-    if (match(iso_day_, &parts.year, &parts.month, &parts.day)) {
-      return parts;
-    }
+    if (match(iso_day_, &parts.year, &parts.month, &parts.day)) return parts;
     if (match(iso_month_, &parts.year, &parts.month)) {
       parts.months = 1;
     } else if (match(quarter_, &parts.month, &parts.year)) {
@@ -110,12 +100,8 @@ class Scanner {
   // "18 to 27 December 2027": the start takes what it lacks from the end.
   void complete_range_start(Parts& start, const Parts& end) const {
     const std::string gap{Stretch{start.span.end, end.span.begin}.of(text_)};
-    if (start.year != 0 || end.year == 0 || !RE2::FullMatch(gap, range_gap_)) {
-      return;
-    }
-    if (start.month == 0 && end.day != 0) {
-      start.month = end.month;
-    }
+    if (start.year != 0 || end.year == 0 || !RE2::FullMatch(gap, range_gap_)) return;
+    if (start.month == 0 && end.day != 0) start.month = end.month;
     start.year = start.month > end.month ? end.year - 1 : end.year;
   }
 
@@ -153,9 +139,7 @@ std::optional<unsigned> month_number(std::string_view word) {
                                        "september", "october", "november", "december"});
   for (unsigned month = 0; month < names.size(); ++month) {
     const std::string_view name = names.at(month);
-    if (word == name || ((word.size() == 3 || word == "sept") && name.starts_with(word))) {
-      return month + 1;
-    }
+    if (word == name || ((word.size() == 3 || word == "sept") && name.starts_with(word))) return month + 1;
   }
   return std::nullopt;
 }

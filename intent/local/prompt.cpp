@@ -30,13 +30,9 @@ std::string kind_words(const Term& term) {
 
 // The stretch of the sentence whose text syntax is `literal`.
 std::optional<std::string> find_quoted(const Vocabulary& vocabulary, std::string_view literal) {
-  if (literal.size() < 3 || !literal.starts_with('"')) {
-    return std::nullopt;
-  }
+  if (literal.size() < 3 || !literal.starts_with('"')) return std::nullopt;
   const std::string_view text = literal.substr(1, literal.size() - 2);
-  if (json_string(text) != literal || find_phrase(vocabulary.sentence, text).empty()) {
-    return std::nullopt;
-  }
+  if (json_string(text) != literal || find_phrase(vocabulary.sentence, text).empty()) return std::nullopt;
   return fmt::format("\" {} \"", text);
 }
 
@@ -56,9 +52,7 @@ std::optional<std::string> find_operand(const std::vector<Operand>& operands, co
 std::optional<std::string> write_test(const Vocabulary& vocabulary, const Piece& test) {
   const auto term = std::ranges::find(vocabulary.terms, test.field, [](const Term& t) { return t.field->name; });
   const auto op = std::ranges::find(operators(), test.op, &Operator::name);
-  if (term == vocabulary.terms.end() || op == operators().end() || !op->applies(*term->field)) {
-    return std::nullopt;
-  }
+  if (term == vocabulary.terms.end() || op == operators().end() || !op->applies(*term->field)) return std::nullopt;
   const std::vector<Operand>& operands = op->shape == Shape::count ? vocabulary.counts : term->operands;
   if (op->shape == Shape::two) {
     for (const Operand& range : operands) {
@@ -72,12 +66,8 @@ std::optional<std::string> write_test(const Vocabulary& vocabulary, const Piece&
     const bool as_last = op->shape == Shape::two ? i == 1 : op->name != "<" && op->name != ">=";
     const bool as_first = op->shape == Shape::two ? i == 0 : op->name != ">" && op->name != "<=";
     std::optional<std::string> words = find_operand(operands, test.operands[i], as_first, as_last);
-    if (!words && term->takes_text()) {
-      words = find_quoted(vocabulary, test.operands[i]);
-    }
-    if (!words) {
-      return std::nullopt;
-    }
+    if (!words && term->takes_text()) words = find_quoted(vocabulary, test.operands[i]);
+    if (!words) return std::nullopt;
     reply += i == 0 ? " " + *words : fmt::format(" {} {}", separator(op->shape), *words);
   }
   return reply;
@@ -99,9 +89,7 @@ std::string prompt_head(const Schema& schema, const Vocabulary& vocabulary) {
     head += fmt::format(" {}: {}{}{}\n", term.words, kind_words(term), description.empty() ? "" : ", ", description);
   }
   for (const Param& param : schema.params()) {
-    if (!param.list) {
-      head += fmt::format(" :{}\n", plain_words(param.name));
-    }
+    if (!param.list) head += fmt::format(" :{}\n", plain_words(param.name));
   }
   return head + "Q:";
 }
@@ -115,9 +103,7 @@ std::optional<std::string> write_reply(const Vocabulary& vocabulary, const std::
       return reply + write_cannot(vocabulary, piece.operands.at(0)) + "\n";
     }
     const auto words = piece.field.empty() ? std::optional{" " + piece.op} : write_test(vocabulary, piece);
-    if (!words) {
-      return std::nullopt;
-    }
+    if (!words) return std::nullopt;
     reply += *words;
   }
   return reply + "\n";

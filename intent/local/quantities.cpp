@@ -69,9 +69,7 @@ class Scanner {
     }
     const double multiplier = read_multiplier(quantity, !currency.empty());
     const std::size_t number_end = at_;
-    if (is_unit(next_word()) && currency.empty()) {
-      quantity.unit = take_word();
-    }
+    if (is_unit(next_word()) && currency.empty()) quantity.unit = take_word();
     if (take(and_a_half_)) {
       quantity.number = number_text(number_value(quantity.number) + 0.5);
       quantity.unit = is_unit(next_word()) ? take_word() : quantity.unit;
@@ -89,9 +87,7 @@ class Scanner {
   }
 
   bool read_digits(Quantity& quantity) {
-    if (!take(digits_, &quantity.number)) {
-      return false;
-    }
+    if (!take(digits_, &quantity.number)) return false;
     std::erase(quantity.number, ',');
     while (quantity.number.size() > 1 && quantity.number[0] == '0' && quantity.number[1] != '.') {
       quantity.number.erase(0, 1);
@@ -127,14 +123,10 @@ class Scanner {
 
   std::optional<double> read_below_hundred() {
     const std::optional<double> value = look_up(cardinals, next_word());
-    if (!value) {
-      return std::nullopt;
-    }
+    if (!value) return std::nullopt;
     take_word();
     const double ones = look_up(cardinals, next_word()).value_or(0);
-    if (*value < 20 || ones < 1 || ones > 9) {
-      return value;
-    }
+    if (*value < 20 || ones < 1 || ones > 9) return value;
     take_word();
     return *value + ones;
   }
@@ -165,34 +157,24 @@ class Scanner {
     if (const auto value = look_up(prose_numbers, word)) {
       found_.push_back({atom, number_text(*value), "", true, false});
     }
-    if (const auto month = month_number(word)) {
-      found_.push_back({atom, std::to_string(*month), "", true, false});
-    }
-    if (word.size() > 2 && !word.ends_with('s') && is_unit(word)) {
-      found_.push_back({atom, "1", word, true, true});
-    }
+    if (const auto month = month_number(word)) found_.push_back({atom, std::to_string(*month), "", true, false});
+    if (word.size() > 2 && !word.ends_with('s') && is_unit(word)) found_.push_back({atom, "1", word, true, true});
   }
 
   // In "2 to 5 million" and "between 2 and 5 minutes" the last words count for both numbers.
   void share_with_range_start(Quantity& end, double multiplier) {
-    if (found_.empty()) {
-      return;
-    }
+    if (found_.empty()) return;
     Quantity& start = found_.back();
     const std::string_view before = std::string_view{text_}.substr(0, start.span.begin);
     const std::string_view gap = Stretch{start.span.end, end.span.begin}.of(text_);
-    if (!RE2::FullMatch(std::string{gap}, range_gap_) && !(gap == " and " && before.ends_with("between "))) {
-      return;
-    }
+    if (!RE2::FullMatch(std::string{gap}, range_gap_) && !(gap == " and " && before.ends_with("between "))) return;
     if (!start.unit.empty()) {
       end.unit = end.unit.empty() && !start.unit_only ? start.unit : end.unit;
     } else {
       start.unit = end.unit;
     }
     const double scaled = number_value(start.number) * multiplier;
-    if (multiplier > 1 && scaled <= number_value(end.number)) {
-      start.number = number_text(scaled);
-    }
+    if (multiplier > 1 && scaled <= number_value(end.number)) start.number = number_text(scaled);
   }
 
   template <typename... Captures>

@@ -72,9 +72,7 @@ constexpr auto units = std::to_array<Unit>({
 
 const Unit* find_unit(std::string_view word, std::optional<Measure> measure = std::nullopt) {
   for (const Unit& unit : units) {
-    if (unit.is_spelled(word) && unit.measure == measure.value_or(unit.measure)) {
-      return &unit;
-    }
+    if (unit.is_spelled(word) && unit.measure == measure.value_or(unit.measure)) return &unit;
   }
   return nullptr;
 }
@@ -86,17 +84,13 @@ bool is_field_unit(std::string_view word) { return is_unit(word) || word == "mil
 bool is_unit(std::string_view word) { return find_unit(word) != nullptr; }
 
 std::string unit_of(const Field& field) {
-  if (!field.unit.empty()) {
-    return lower_case(field.unit);
-  }
+  if (const std::string unit = lower_case(field.unit); !unit.empty()) return unit.ends_with(" cents") ? "cents" : unit;
   const std::string description = lower_case(field.description);
   if (RE2::PartialMatch(description, R"(\b(?:fraction|0(?:\.0)? ?(?:to|and|-|\.\.) ?1(?:\.0)?)(?:$|[^\d.,]))")) {
     return "fraction";
   }
   std::string word;
-  if (RE2::PartialMatch(description, R"(\bin ([a-z]+))", &word) && is_field_unit(word)) {
-    return word;
-  }
+  if (RE2::PartialMatch(description, R"(\bin ([a-z]+))", &word) && is_field_unit(word)) return word;
   const std::string name = plain_words(field.name);
   word = name.substr(name.rfind(' ') + 1);
   // A field named `year` or `start_hour` holds a point in time, not a length of it.
@@ -115,9 +109,7 @@ std::optional<std::string> convert(const Quantity& quantity, std::string_view un
     const double meant = quantity.unit == ambiguous_m ? value * 1e6 : value;
     return std::abs(meant) >= scale / 10 ? number_text(meant / scale) : quantity.number;
   }
-  if (quantity.unit == ambiguous_m) {
-    return number_text(value * 1e6);
-  }
+  if (quantity.unit == ambiguous_m) return number_text(value * 1e6);
   // "50 cents" is not 50 of whatever currency a plain price is in.
   const bool other_measure = is_unit(unit) ? !quantity.unit.empty() : quantity.unit == "cents";
   return other_measure || quantity.unit_only ? std::nullopt : std::optional{quantity.number};
@@ -126,9 +118,7 @@ std::optional<std::string> convert(const Quantity& quantity, std::string_view un
 std::optional<std::string> time_step(const Quantity& quantity, bool whole_days) {
   const Unit* unit = find_unit(quantity.unit, Measure::time);
   unit = unit != nullptr ? unit : find_unit(quantity.unit, Measure::months);
-  if (unit == nullptr || unit->step == 0) {
-    return std::nullopt;
-  }
+  if (unit == nullptr || unit->step == 0) return std::nullopt;
   double count = number_value(quantity.number) * unit->steps;
   char step = unit->step;
   if (count != std::floor(count)) {  // "half an hour", "1.5 years"
@@ -137,9 +127,7 @@ std::optional<std::string> time_step(const Quantity& quantity, bool whole_days) 
     step = months ? 'M' : 'm';
   }
   const bool too_fine = whole_days && (step == 's' || step == 'm' || step == 'h');
-  if (count != std::floor(count) || count < 1 || count > 1e6 || too_fine) {
-    return std::nullopt;
-  }
+  if (count != std::floor(count) || count < 1 || count > 1e6 || too_fine) return std::nullopt;
   return number_text(count) + step;
 }
 

@@ -11,12 +11,8 @@ bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7
 
 // U+2000 to U+203F (curly quotes, dashes), and the currency signs that stand before numbers.
 std::size_t symbol_length(std::string_view text) {
-  if (text.starts_with("\xe2\x80") || text.starts_with("€")) {
-    return std::min<std::size_t>(3, text.size());
-  }
-  if (text.starts_with("£") || text.starts_with("«") || text.starts_with("»")) {
-    return 2;
-  }
+  if (text.starts_with("\xe2\x80") || text.starts_with("€")) return std::min<std::size_t>(3, text.size());
+  if (text.starts_with("£") || text.starts_with("«") || text.starts_with("»")) return 2;
   return is_word_byte(text.front()) ? 0 : 1;
 }
 
@@ -41,9 +37,7 @@ std::string one_line(std::string_view text) {
       line += ' ';
     }
   }
-  if (line.ends_with(' ')) {
-    line.pop_back();
-  }
+  if (line.ends_with(' ')) line.pop_back();
   return line;
 }
 
@@ -52,9 +46,7 @@ std::string plain_words(std::string_view name) {
   for (std::size_t i = 0; i < name.size(); ++i) {
     if (i > 0 && is_upper(name[i])) {
       const bool ends_acronym = i + 2 < name.size() && is_lower(name[i + 1]) && is_lower(name[i + 2]);
-      if (!is_upper(name[i - 1]) || ends_acronym) {
-        words += ' ';
-      }
+      if (!is_upper(name[i - 1]) || ends_acronym) words += ' ';
     }
     words += is_word_byte(name[i]) ? name[i] : ' ';
   }
@@ -70,9 +62,7 @@ std::vector<Stretch> atoms(std::string_view text) {
         ++end;
       }
     }
-    if (text[begin] != ' ') {
-      found.push_back({begin, end});
-    }
+    if (text[begin] != ' ') found.push_back({begin, end});
   }
   return found;
 }
