@@ -14,19 +14,25 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "stipule " STIPULE_VERSION);
     app_.require_subcommand(0, 1);
-    app_.footer("A RULE is JSON or text, inline or as @FILE.\n"
-                "Exit status: 0 done; 1 the rule was refused; 2 wrong usage, schema, file or record; 3 no answer from the model.");
+    app_.footer(
+        "A RULE is JSON or text, inline or as @FILE.\n"
+        "Exit status: 0 done; 1 the rule was refused; 2 wrong usage, schema, file or record; 3 no answer from the "
+        "model.");
 
     CLI::App* ask = with_schema("ask", "Turn a sentence into a checked rule");
     ask->add_option("SENTENCE", subject_, "The rule in plain words")->required();
-    ask->add_option("--model", out_.model, "local, local:FILE.gguf, local:hf/OWNER/REPOSITORY/FILE.gguf, openai-chat:NAME or exec:PROGRAM")->envname("STIPULE_MODEL");
+    ask->add_option("--model", out_.model,
+                    "local, local:FILE.gguf, local:hf/OWNER/REPOSITORY/FILE.gguf, openai-chat:NAME or exec:PROGRAM")
+        ->envname("STIPULE_MODEL");
     ask->add_option("--base-url", out_.base_url, "The server of an openai-chat model");
     ask->add_option("--retries", out_.retries, "Attempts after the first (3)")->check(CLI::Range(0, 100));
     ask->add_option("--timeout", out_.timeout, "Seconds for each attempt (120)")->check(CLI::Range(0.001, 86400.0));
     ask->add_flag("--keep-intent", out_.keep_intent, "Put the sentence in the provenance");
 
     with_rule("check", "Check a rule against a schema");
-    with_rule("fmt", "Print a rule in another form")->add_option("--as", out_.form, "The form (text)")->check(CLI::IsMember({"text", "json", "canonical", "english"}));
+    with_rule("fmt", "Print a rule in another form")
+        ->add_option("--as", out_.form, "The form (text)")
+        ->check(CLI::IsMember({"text", "json", "canonical", "english"}));
     with_rule("hash", "Print a rule's hash");
 
     CLI::App* filter = with_rule("filter", "Print the records that match a rule", false);
@@ -35,11 +41,15 @@ class Parser {
     filter->add_flag("--count", out_.count, "Print only how many match");
     filter->add_option("--threads", out_.threads, "How many threads to use (one a core)")->check(CLI::Range(1, 256));
     filter->add_flag("--skip-bad", out_.skip_bad, "Report bad records and go on");
-    filter->add_option("--key", out_.key, "`changed` compares with the last record that has the same value in this field");
+    filter->add_option("--key", out_.key,
+                       "`changed` compares with the last record that has the same value in this field");
 
     CLI::App* compile = with_rule("compile", "Compile a rule to SQL or bytecode");
-    compile->add_option("--to", out_.target, "The target")->required()->check(CLI::IsMember({"sqlite", "postgres", "bytecode"}));
-    compile->add_option("--placeholders", out_.placeholders, "The style (the engine's own)")->check(CLI::IsMember({"qmark", "numbered", "format", "named"}));
+    compile->add_option("--to", out_.target, "The target")
+        ->required()
+        ->check(CLI::IsMember({"sqlite", "postgres", "bytecode"}));
+    compile->add_option("--placeholders", out_.placeholders, "The style (the engine's own)")
+        ->check(CLI::IsMember({"qmark", "numbered", "format", "named"}));
     compile->add_option("-o,--output", out_.output, "Write to this file");
 
     CLI::App* disasm = command("disasm", "List a stored program");
@@ -50,9 +60,13 @@ class Parser {
 
   Result<Arguments> parse(int count, const char* const* words) {
     std::vector<std::string> names;
-    for (const CLI::App* each : app_.get_subcommands([](const CLI::App*) { return true; })) names.push_back(each->get_name());
+    for (const CLI::App* each : app_.get_subcommands([](const CLI::App*) { return true; }))
+      names.push_back(each->get_name());
     if (count > 1 && words[1][0] != '-' && std::ranges::count(names, words[1]) == 0) {
-      return Error{Diagnostic{.code = Code::bad_usage, .message = "unknown command " + ticked(words[1]), .help = did_you_mean(words[1], names), .allowed = names}};
+      return Error{Diagnostic{.code = Code::bad_usage,
+                              .message = "unknown command " + ticked(words[1]),
+                              .help = did_you_mean(words[1], names),
+                              .allowed = names}};
     }
     try {
       app_.parse(count, words);
@@ -62,10 +76,12 @@ class Parser {
       return Arguments{.help = text.str()};
     } catch (const CLI::ParseError& error) {
       const auto chosen = app_.get_subcommands();
-      return Error{Code::bad_usage, error.what(), "see `stipule " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`"};
+      return Error{Code::bad_usage, error.what(),
+                   "see `stipule " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`"};
     }
     if (app_.get_subcommands().empty()) {
-      return Error{Diagnostic{.code = Code::bad_usage, .message = "a command is needed", .help = "see `stipule --help`", .allowed = names}};
+      return Error{Diagnostic{
+          .code = Code::bad_usage, .message = "a command is needed", .help = "see `stipule --help`", .allowed = names}};
     }
     const CLI::App* chosen = app_.get_subcommands().front();
     out_.command = chosen->get_name();
@@ -82,8 +98,11 @@ class Parser {
   }
 
   // CLI11 would split a value in square brackets, such as a list of clauses, if it were read into a vector.
-  static void repeatable(CLI::App* to, const std::string& name, std::vector<std::string>& values, const std::string& about) {
-    to->add_option(name, about)->type_name("TEXT")->expected(1)->take_all()->each([&values](const std::string& value) { values.push_back(value); });
+  static void repeatable(CLI::App* to, const std::string& name, std::vector<std::string>& values,
+                         const std::string& about) {
+    to->add_option(name, about)->type_name("TEXT")->expected(1)->take_all()->each([&values](const std::string& value) {
+      values.push_back(value);
+    });
   }
 
   CLI::App* with_schema(const std::string& name, const std::string& about) {

@@ -47,7 +47,8 @@ Result<void> write_file(const std::string& path, std::string_view bytes) {
   std::FILE* file = std::fopen(draft.c_str(), in_place ? "wb" : "wbx");
   if (file == nullptr) return cannot_write("`" + path + "`");
   const bool written = put(file, bytes);
-  if (std::fclose(file) == 0 && written && (in_place || std::rename(draft.c_str(), path.c_str()) == 0)) return success();
+  if (std::fclose(file) == 0 && written && (in_place || std::rename(draft.c_str(), path.c_str()) == 0))
+    return success();
   Error error = cannot_write("`" + path + "`");
   if (!in_place) std::filesystem::remove(draft, unreadable);
   return error;

@@ -15,7 +15,8 @@ Result<T> in_file(Result<T> result, const std::string& name) {
   return result;
 }
 
-Result<Predicate> read_rule(const Schema& schema, const std::string& word, const CheckOptions& options, const std::string& label) {
+Result<Predicate> read_rule(const Schema& schema, const std::string& word, const CheckOptions& options,
+                            const std::string& label) {
   if (!word.starts_with('@')) return in_file(check(schema, word, options), label);
   STIPULE_TRY(const std::string text, read_file(word.substr(1), options.limits.rule_bytes));
   return in_file(check(schema, text, options), word.substr(1));
@@ -24,7 +25,8 @@ Result<Predicate> read_rule(const Schema& schema, const std::string& word, const
 }  // namespace
 
 Result<Schema> load_schema(const Arguments& arguments) {
-  if (arguments.schema.empty()) return Error{Code::bad_usage, "--schema is required", "`stipule infer` writes one from sample records"};
+  if (arguments.schema.empty())
+    return Error{Code::bad_usage, "--schema is required", "`stipule infer` writes one from sample records"};
   STIPULE_TRY(const std::string text, read_file(arguments.schema, Limits::schema_bytes));
   return in_file(Schema::parse(text), arguments.schema);
 }
@@ -39,7 +41,8 @@ Result<std::optional<Predicate>> load_scope(const Arguments& arguments, const Sc
 }
 
 Result<Predicate> load_rule(const Arguments& arguments) {
-  if (!arguments.subject) return Error{Code::bad_usage, "a RULE or --bytecode is required", "see `stipule filter --help`"};
+  if (!arguments.subject)
+    return Error{Code::bad_usage, "a RULE or --bytecode is required", "see `stipule filter --help`"};
   STIPULE_TRY(const Schema schema, load_schema(arguments));
   STIPULE_TRY(const auto scope, load_scope(arguments, schema));
   const CheckOptions options{arguments.untrusted ? Limits::untrusted() : Limits{}, arguments.allow_ai};
@@ -54,7 +57,8 @@ Result<Program> load_program(const Arguments& arguments) {
     STIPULE_TRY(schema, load_schema(arguments));
   }
   STIPULE_TRY(const std::string bytes, read_file(arguments.bytecode, largest_program));
-  STIPULE_TRY(Program program, in_file(schema ? Program::load(bytes, *schema) : Program::load(bytes), arguments.bytecode));
+  STIPULE_TRY(Program program,
+              in_file(schema ? Program::load(bytes, *schema) : Program::load(bytes), arguments.bytecode));
   STIPULE_TRY(const auto scope, load_scope(arguments, program.predicate().schema()));
   if (!scope) return program;
   STIPULE_TRY(const Predicate scoped, all_of(*scope, program.predicate()));
@@ -68,7 +72,9 @@ Result<Bindings> load_bindings(const Arguments& arguments) {
   }
   for (const std::string& word : arguments.params) {
     const std::size_t equals = word.find('=');
-    if (equals == std::string::npos) return Error{Code::bad_usage, fmt::format("--param takes NAME=JSON, not {}", ticked(word)), R"(as in --param 'me="kim"')"};
+    if (equals == std::string::npos)
+      return Error{Code::bad_usage, fmt::format("--param takes NAME=JSON, not {}", ticked(word)),
+                   R"(as in --param 'me="kim"')"};
     if (!bindings.params.emplace(word.substr(0, equals), word.substr(equals + 1)).second) {
       return Error{Code::bad_usage, fmt::format("the parameter {} is given twice", ticked(word.substr(0, equals)))};
     }

@@ -31,8 +31,11 @@ int main(std::span<const char* const> words) {
 
   const std::vector<Diagnostic>& faults = result.error().diagnostics;
   const bool json = arguments ? arguments.value().json : std::ranges::count(words, std::string_view{"--json"}) > 0;
-  const std::string attempts = arguments && arguments.value().command == "ask" ? fmt::format(R"(,"attempts":{})", faults.back().attempt) : "";
-  if (!json || !print(fmt::format(R"({}"errors":{},"warnings":[]{}}})" "\n", open_document.empty() ? "{" : open_document, to_json(faults), attempts))) {
+  const std::string attempts =
+      arguments && arguments.value().command == "ask" ? fmt::format(R"(,"attempts":{})", faults.back().attempt) : "";
+  if (!json || !print(fmt::format(R"({}"errors":{},"warnings":[]{}}})"
+                                  "\n",
+                                  open_document.empty() ? "{" : open_document, to_json(faults), attempts))) {
     tell(result.error());
   }
   return exit_status(faults.back().code);

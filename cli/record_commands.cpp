@@ -15,7 +15,8 @@ std::string spread(const Json& schema) {
   std::vector<std::string> sections;
   for (const Json& section : schema.items) {
     std::vector<std::string> lines;
-    for (const Json& member : section.items) lines.push_back(fmt::format("    {}: {}", json_string(member.key), to_json(member)));
+    for (const Json& member : section.items)
+      lines.push_back(fmt::format("    {}: {}", json_string(member.key), to_json(member)));
     sections.push_back(fmt::format("  {}: {{\n{}\n  }}", json_string(section.key), join(lines, ",\n")));
   }
   return "{\n" + join(sections, ",\n") + "\n}\n";
@@ -51,7 +52,8 @@ Result<void> run_filter(const Arguments& arguments, std::string& open_document) 
   }
   // With --json the matches still stream, as the first member of the one document.
   const auto print_elements = [&](std::string_view lines) {
-    std::string elements = (open_document.empty() ? "{\"matches\":[" : ",") + std::string{lines.substr(0, lines.size() - 1)};
+    std::string elements =
+        (open_document.empty() ? "{\"matches\":[" : ",") + std::string{lines.substr(0, lines.size() - 1)};
     std::ranges::replace(elements, '\n', ',');
     open_document = "],";
     return print(elements);
@@ -61,10 +63,16 @@ Result<void> run_filter(const Arguments& arguments, std::string& open_document) 
 
   STIPULE_TRY(const FilterSummary summary, filter(program, open_inputs(files), options));
   tell(summary.warnings);
-  if (summary.skipped > 0) tell(fmt::format("skipped {} bad record{} of {}\n", summary.skipped, summary.skipped == 1 ? "" : "s", summary.records));
+  if (summary.skipped > 0)
+    tell(fmt::format("skipped {} bad record{} of {}\n", summary.skipped, summary.skipped == 1 ? "" : "s",
+                     summary.records));
   if (!arguments.json) return print(arguments.count ? fmt::format("{}\n", summary.matches) : "");
-  const std::string_view start = !open_document.empty() ? std::string_view{open_document} : arguments.count ? "{" : "{\"matches\":[],";
-  return print(fmt::format(R"({}"count":{},"records":{},"skipped":{},"warnings":{}}})" "\n", start, summary.matches, summary.records, summary.skipped, to_json(summary.warnings)));
+  const std::string_view start = !open_document.empty() ? std::string_view{open_document}
+                                 : arguments.count      ? "{"
+                                                        : "{\"matches\":[],";
+  return print(fmt::format(R"({}"count":{},"records":{},"skipped":{},"warnings":{}}})"
+                           "\n",
+                           start, summary.matches, summary.records, summary.skipped, to_json(summary.warnings)));
 }
 
 }  // namespace stipule::cli

@@ -32,7 +32,8 @@ Result<std::string> write_sql(const Arguments& arguments, const Predicate& rule)
   if (query.needs_extension) {
     std::error_code unknown;
     const auto home = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
-    tell(fmt::format("note: SQLite has no patterns of its own, so this rule needs Stipule's extension: load {}\n", (home / "lib/stipule_sqlite.so").string()));
+    tell(fmt::format("note: SQLite has no patterns of its own, so this rule needs Stipule's extension: load {}\n",
+                     (home / "lib/stipule_sqlite.so").string()));
   }
   return query.to_json() + "\n";
 }
@@ -41,16 +42,23 @@ Result<std::string> write_sql(const Arguments& arguments, const Predicate& rule)
 
 Result<void> run_ask(const Arguments& arguments) {
   STIPULE_TRY(const Schema schema, load_schema(arguments));
-  AskOptions options{.retries = arguments.retries,
-                     .timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>{arguments.timeout}),
-                     .keep_intent = arguments.keep_intent};
+  AskOptions options{
+      .retries = arguments.retries,
+      .timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>{arguments.timeout}),
+      .keep_intent = arguments.keep_intent};
   STIPULE_TRY(options.scope, load_scope(arguments, schema));
   STIPULE_TRY(const auto model, open_model(arguments.model, {arguments.base_url, ProgressBar{}}));
   STIPULE_TRY(const Answer answer, ask(*model, schema, *arguments.subject, options));
   const Predicate& rule = answer.predicate;
   tell(rule.warnings());
   if (!arguments.json) return print(fmt::format("Rule:    {}\nMeaning: {}\n", rule.to_text(), rule.to_english()));
-  return print(JsonObject{}.raw("predicate", rule.to_json()).text("text", rule.to_text()).text("english", rule.to_english()).raw("provenance", answer.provenance.to_json()).str() + "\n");
+  return print(JsonObject{}
+                   .raw("predicate", rule.to_json())
+                   .text("text", rule.to_text())
+                   .text("english", rule.to_english())
+                   .raw("provenance", answer.provenance.to_json())
+                   .str() +
+               "\n");
 }
 
 Result<void> run_check(const Arguments& arguments) {
@@ -94,10 +102,17 @@ Result<void> run_disasm(const Arguments& arguments) {
   STIPULE_TRY(const Program program, load_program(arguments));
   const Predicate& rule = program.predicate();
   if (arguments.json) {
-    return print(JsonObject{}.raw("predicate", rule.canonical()).text("predicateHash", rule.hash()).raw("schema", rule.schema().to_json())
-                     .text("schemaHash", rule.schema().hash()).text("listing", program.listing()).str() + "\n");
+    return print(JsonObject{}
+                     .raw("predicate", rule.canonical())
+                     .text("predicateHash", rule.hash())
+                     .raw("schema", rule.schema().to_json())
+                     .text("schemaHash", rule.schema().hash())
+                     .text("listing", program.listing())
+                     .str() +
+                 "\n");
   }
-  return print(fmt::format("; rule    {}\n; hash    {}\n; schema  {}\n{}", printable(rule.to_text()), rule.hash(), rule.schema().hash(), program.listing()));
+  return print(fmt::format("; rule    {}\n; hash    {}\n; schema  {}\n{}", printable(rule.to_text()), rule.hash(),
+                           rule.schema().hash(), program.listing()));
 }
 
 }  // namespace stipule::cli

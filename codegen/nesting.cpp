@@ -39,7 +39,8 @@ Expression join_expressions(std::vector<Expression> members, std::string_view ke
   if (limits.parser_stack == 0 || deepest->stack <= 6) return chain_in_parts(std::move(members), keyword, limits);
   Expression first = std::move(*deepest);
   members.erase(deepest);
-  Expression others = members.size() == 1 ? std::move(members.front()) : chain_in_parts(std::move(members), keyword, limits);
+  Expression others =
+      members.size() == 1 ? std::move(members.front()) : chain_in_parts(std::move(members), keyword, limits);
   return chain(std::array{std::move(first), std::move(others)}, keyword);
 }
 

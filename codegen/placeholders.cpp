@@ -13,7 +13,9 @@ namespace {
 std::string write_param(const Value& value) {
   constexpr std::int64_t exact = std::int64_t{1} << 53;
   const std::string json = to_json(value);
-  if (const auto* integer = std::get_if<std::int64_t>(&value); integer != nullptr && (*integer >= exact || *integer <= -exact)) return json_string(json);
+  if (const auto* integer = std::get_if<std::int64_t>(&value);
+      integer != nullptr && (*integer >= exact || *integer <= -exact))
+    return json_string(json);
   return std::holds_alternative<double>(value) && json.find_first_of(".e") == std::string::npos ? json + ".0" : json;
 }
 
@@ -35,16 +37,21 @@ Query Parameters::finish(std::string_view marked, Placeholders style, char numbe
       continue;
     }
     std::size_t index = 0;
-    at = static_cast<std::size_t>(std::from_chars(&marked[at + 1], marked.data() + marked.size(), index).ptr - marked.data());
+    at = static_cast<std::size_t>(std::from_chars(&marked[at + 1], marked.data() + marked.size(), index).ptr -
+                                  marked.data());
     if (numbers[index] == 0 || !reusable) {
       query.params.push_back(values_[index]);
       numbers[index] = query.params.size();
     }
-    const std::string placeholder = style == Placeholders::numbered ? fmt::format("{}{}", numbered_prefix, numbers[index])
+    const std::string placeholder = style == Placeholders::numbered
+                                        ? fmt::format("{}{}", numbered_prefix, numbers[index])
                                     : style == Placeholders::named  ? fmt::format(":p{}", numbers[index])
-                                    : style == Placeholders::format ? "%s" : "?";
+                                    : style == Placeholders::format ? "%s"
+                                                                    : "?";
     const std::string& type = types_[index];
-    query.where += type.empty() ? placeholder : placeholder.front() == '$' ? fmt::format("{}::{}", placeholder, type) : fmt::format("CAST({} AS {})", placeholder, type);
+    query.where += type.empty()                 ? placeholder
+                   : placeholder.front() == '$' ? fmt::format("{}::{}", placeholder, type)
+                                                : fmt::format("CAST({} AS {})", placeholder, type);
   }
   return query;
 }

@@ -21,7 +21,8 @@ std::string time_text(const std::string& iso) { return iso.starts_with("0000") ?
 
 Value stored(const Subject& s, const Value& value) {
   if (s.ignore_case) return fold_case(std::get<std::string>(value));
-  if (s.field.kind == Kind::timestamp) return time_text(to_string(Instant{std::chrono::microseconds{std::get<std::int64_t>(value)}}));
+  if (s.field.kind == Kind::timestamp)
+    return time_text(to_string(Instant{std::chrono::microseconds{std::get<std::int64_t>(value)}}));
   if (s.field.kind == Kind::date) return time_text(to_string(Day{std::chrono::days{std::get<std::int64_t>(value)}}));
   return value;
 }
@@ -35,7 +36,8 @@ std::string bind_list(const Subject& s) {
     const Value member = stored(s, value);
     const auto* text = std::get_if<std::string>(&member);
     array += array.size() > 1 ? ",\"" : "\"";
-    for (const char c : text != nullptr ? *text : to_json(member)) array.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
+    for (const char c : text != nullptr ? *text : to_json(member))
+      array.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
     array += '"';
   }
   return s.parameters.add(array + "}", type_of(s) + "[]");
@@ -58,7 +60,8 @@ std::string comparable_text(const Subject& s, std::string_view text) {
       append_character(to, letter);
     }
   }
-  return fmt::format(R"(translate({} COLLATE "C", {}, {}))", text, s.parameters.add(from, "text"), s.parameters.add(to, "text"));
+  return fmt::format(R"(translate({} COLLATE "C", {}, {}))", text, s.parameters.add(from, "text"),
+                     s.parameters.add(to, "text"));
 }
 
 // Equal bytes are equal under any collation, so the plain test loses no row, and it is the one that an index serves.
@@ -78,19 +81,22 @@ Result<std::string> one_of(const Subject& s) { return equality(s, s.column, fmt:
 
 Result<std::string> substring(const Subject& s, Position position) {
   constexpr std::array forms{"starts_with({0}, {1})", "right({0}, length({1})) = {1}", "strpos({0}, {1}) > 0"};
-  return fmt::format(fmt::runtime(forms[static_cast<std::size_t>(position)]), comparable_text(s, s.column), bind_value(s));
+  return fmt::format(fmt::runtime(forms[static_cast<std::size_t>(position)]), comparable_text(s, s.column),
+                     bind_value(s));
 }
 
 Result<std::string> matches(const Subject& s, const PatternNode& pattern) {
   const PatternSyntax syntax{R"(\A)", R"(\Z)", R"(\y)", R"([^\u0000-\U0010FFFF])", [](char32_t c) {
-                               return c > 0xFFFF ? fmt::format("\\U{:08X}", unsigned{c}) : fmt::format("\\u{:04X}", unsigned{c});
+                               return c > 0xFFFF ? fmt::format("\\U{:08X}", unsigned{c})
+                                                 : fmt::format("\\u{:04X}", unsigned{c});
                              }};
   return fmt::format("{} ~ {}", comparable_text(s, s.column), s.parameters.add(write_pattern(pattern, syntax), "text"));
 }
 
 Result<std::string> holds(const Subject& s, bool all) {
   const std::string test = fmt::format("{} {}", all ? "@>" : "&&", bind_list(s));
-  if (s.ignore_case) return fmt::format("ARRAY(SELECT {} FROM unnest({}) AS e) {}", comparable_text(s, "e"), s.column, test);
+  if (s.ignore_case)
+    return fmt::format("ARRAY(SELECT {} FROM unnest({}) AS e) {}", comparable_text(s, "e"), s.column, test);
   // Without the cast, a column of int[] or varchar[] is an error.
   const std::string array = fmt::format("{}::{}[]", s.column, type_of(s));
   // A missing list holds all of an empty one.

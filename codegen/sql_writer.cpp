@@ -14,7 +14,8 @@ std::string fill(std::string_view form, std::string_view column) { return fmt::f
 
 class SqlWriter {
  public:
-  SqlWriter(const Schema& schema, const Bound& bound, const SqlDialect& dialect) : schema_(schema), bound_(bound), dialect_(dialect) {}
+  SqlWriter(const Schema& schema, const Bound& bound, const SqlDialect& dialect)
+      : schema_(schema), bound_(bound), dialect_(dialect) {}
 
   Result<Expression> operator()(const Condition& condition) { return std::visit(*this, condition.node); }
 
@@ -22,7 +23,8 @@ class SqlWriter {
   Result<Expression> operator()(const Any& any) { return group(any.members, "OR", dialect_.never); }
   Result<Expression> operator()(const Not& negation) {
     const auto* exists = std::get_if<Exists>(&negation.test->node);
-    if (exists != nullptr && !may_be_nan(exists->field)) return Expression{fmt::format("({} IS NULL)", column(exists->field))};
+    if (exists != nullptr && !may_be_nan(exists->field))
+      return Expression{fmt::format("({} IS NULL)", column(exists->field))};
     STIPULE_TRY(const Expression test, (*this)(*negation.test));
     return Expression{"NOT " + test.sql};
   }
@@ -30,7 +32,9 @@ class SqlWriter {
   Result<Expression> operator()(const Compare& t) {
     return guarded(t.field, dialect_.compare(subject(t.field, t.value, t.ignore_case), t.relation));
   }
-  Result<Expression> operator()(const OneOf& t) { return guarded(t.field, dialect_.one_of(subject(t.field, t.values, t.ignore_case))); }
+  Result<Expression> operator()(const OneOf& t) {
+    return guarded(t.field, dialect_.one_of(subject(t.field, t.values, t.ignore_case)));
+  }
   Result<Expression> operator()(const Substring& t) {
     return guarded(t.field, dialect_.substring(subject(t.field, t.text, t.ignore_case), t.position));
   }
@@ -38,7 +42,9 @@ class SqlWriter {
     needs_extension = dialect_.matches_need_extension;
     return guarded(t.field, dialect_.matches(subject(t.field, {}, false), *t.pattern));
   }
-  Result<Expression> operator()(const Holds& t) { return leaf(t.field, dialect_.holds(subject(t.field, t.values, t.ignore_case), t.all)); }
+  Result<Expression> operator()(const Holds& t) {
+    return leaf(t.field, dialect_.holds(subject(t.field, t.values, t.ignore_case), t.all));
+  }
   Result<Expression> operator()(const Size& t) {
     const std::string count = parameters.add(bound_.value(t.count), dialect_.integer_type);
     return leaf(t.field, fmt::format("{} {} {}", fill(dialect_.list_size, column(t.field)), symbol(t.relation), count));
@@ -50,7 +56,8 @@ class SqlWriter {
       if (kind == Kind::string || kind == Kind::enumeration) return fill(dialect_.as_bytes, column(slot));
       return kind == Kind::timestamp ? fill(dialect_.as_instant, column(slot)) : column(slot);
     };
-    return guarded(t.field, fmt::format("{} AND {} {} {}", present(t.other), side(t.field, t.other), symbol(t.relation), side(t.other, t.field)));
+    return guarded(t.field, fmt::format("{} AND {} {} {}", present(t.other), side(t.field, t.other), symbol(t.relation),
+                                        side(t.other, t.field)));
   }
   Result<Expression> operator()(const Changed& t) {
     Diagnostic fault = refusal(schema_[t.field], "`$changed` needs the previous record, which a table does not have");
@@ -62,7 +69,10 @@ class SqlWriter {
   }
 
   [[nodiscard]] Diagnostic refusal(const Field& field, std::string_view reason) const {
-    return {Code::unsupported_by_target, fmt::format("{} cannot run the test on {}: {}", dialect_.name, ticked(field.name), reason), {}, field.name};
+    return {Code::unsupported_by_target,
+            fmt::format("{} cannot run the test on {}: {}", dialect_.name, ticked(field.name), reason),
+            {},
+            field.name};
   }
 
   Parameters parameters;
@@ -79,7 +89,9 @@ class SqlWriter {
   }
 
   [[nodiscard]] std::string column(Slot slot) const { return enclosed(schema_[slot].column, dialect_.quote); }
-  [[nodiscard]] bool may_be_nan(Slot slot) const { return schema_[slot].kind == Kind::number && !dialect_.is_not_nan.empty(); }
+  [[nodiscard]] bool may_be_nan(Slot slot) const {
+    return schema_[slot].kind == Kind::number && !dialect_.is_not_nan.empty();
+  }
   [[nodiscard]] std::string present(Slot slot) const {
     return column(slot) + " IS NOT NULL" + (may_be_nan(slot) ? " AND " + fill(dialect_.is_not_nan, column(slot)) : "");
   }
@@ -118,14 +130,16 @@ Result<Query> to_sql(const Predicate& predicate, Dialect target, const SqlOption
   }
   STIPULE_TRY(Expression root, writer(predicate.condition()));
   if (exceeds(root.stack, limits.parser_stack) || exceeds(root.height, limits.expression_height)) {
-    return Error{Code::unsupported_by_target, fmt::format("the rule is nested too deeply for {}'s parser", dialect.name)};
+    return Error{Code::unsupported_by_target,
+                 fmt::format("the rule is nested too deeply for {}'s parser", dialect.name)};
   }
   if (!root.sql.starts_with('(')) root.sql = "(" + root.sql + ")";
 
   const Placeholders style = options.placeholders == Placeholders::native ? dialect.placeholders : options.placeholders;
   Query query = std::move(writer.parameters).finish(root.sql, style, dialect.numbered_prefix);
   if (exceeds(query.params.size(), limits.parameters)) {
-    return Error{Code::unsupported_by_target, fmt::format("the rule needs {} parameters, and {} takes {}", query.params.size(), dialect.name, limits.parameters)};
+    return Error{Code::unsupported_by_target, fmt::format("the rule needs {} parameters, and {} takes {}",
+                                                          query.params.size(), dialect.name, limits.parameters)};
   }
   query.needs_extension = writer.needs_extension;
   return query;

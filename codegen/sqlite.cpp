@@ -20,7 +20,9 @@ constexpr std::string_view as_instant =
     " + CAST(round(CAST('0' || substr({0}, 20, 7) AS REAL) * 1000000) AS INTEGER))";
 
 // The year 10000 would sort first.
-std::string day_text(Day day) { return std::chrono::year_month_day{day}.year() > std::chrono::year{9999} ? "9999-99" : to_string(day); }
+std::string day_text(Day day) {
+  return std::chrono::year_month_day{day}.year() > std::chrono::year{9999} ? "9999-99" : to_string(day);
+}
 
 Value stored(const Subject& s, const Value& value) {
   if (const auto* boolean = std::get_if<bool>(&value)) return std::int64_t{*boolean ? 1 : 0};
@@ -28,11 +30,14 @@ Value stored(const Subject& s, const Value& value) {
 }
 
 std::string bind_value(const Subject& s, const Value& value) {
-  return s.parameters.add(stored(s, value), s.field.kind == Kind::integer || s.field.kind == Kind::timestamp ? "INTEGER" : "");
+  return s.parameters.add(stored(s, value),
+                          s.field.kind == Kind::integer || s.field.kind == Kind::timestamp ? "INTEGER" : "");
 }
 
 std::string comparable(const Subject& s) {
-  return s.field.kind == Kind::timestamp ? fmt::format(as_instant, s.column) : s.is_text() ? s.column + " COLLATE BINARY" : s.column;
+  return s.field.kind == Kind::timestamp ? fmt::format(as_instant, s.column)
+         : s.is_text()                   ? s.column + " COLLATE BINARY"
+                                         : s.column;
 }
 
 // `lower` and `LIKE` fold ASCII only, so each letter becomes the class of its cases.
@@ -40,7 +45,8 @@ Result<std::string> glob(std::string_view text, std::string_view before = {}, st
   std::string out{before};
   while (!text.empty()) {
     const char32_t c = take_character(text);
-    if (c >= 0xFFFD && c <= 0xFFFF) return Error{Code::unsupported_by_target, "ignoring case, it confuses U+FFFD to U+FFFF"};
+    if (c >= 0xFFFD && c <= 0xFFFF)
+      return Error{Code::unsupported_by_target, "ignoring case, it confuses U+FFFD to U+FFFF"};
     const std::vector<char32_t> cases = fold_set(c);
     const bool bracketed = cases.size() > 1 || c == '*' || c == '?' || c == '[';
     if (bracketed) out += '[';
@@ -70,9 +76,11 @@ std::string select_doubles(const Subject& s) {
   std::vector<std::string> members;
   for (const Value& value : s.values) {
     const int exponent = std::max(std::ilogb(std::get<double>(value)), -1022) - 52;
-    members.push_back(fmt::format("[{},{}]", static_cast<std::int64_t>(std::ldexp(std::get<double>(value), -exponent)), exponent));
+    members.push_back(
+        fmt::format("[{},{}]", static_cast<std::int64_t>(std::ldexp(std::get<double>(value), -exponent)), exponent));
   }
-  return fmt::format("SELECT (value ->> 0) * pow(2, value ->> 1) FROM json_each({})", s.parameters.add(json_list(members)));
+  return fmt::format("SELECT (value ->> 0) * pow(2, value ->> 1) FROM json_each({})",
+                     s.parameters.add(json_list(members)));
 }
 
 // Inside a subquery, a column named `value`, `key` or `path` would mean json_each's own.
@@ -86,10 +94,13 @@ Result<std::string> compare(const Subject& s, Relation relation) {
   std::string sql;
   if (s.field.kind == Kind::timestamp) {
     // Whatever its offset, the text begins with a day next to the UTC one. These bounds let an index serve.
-    const Day day = std::chrono::floor<std::chrono::days>(Instant{std::chrono::microseconds{std::get<std::int64_t>(s.values.front())}});
+    const Day day = std::chrono::floor<std::chrono::days>(
+        Instant{std::chrono::microseconds{std::get<std::int64_t>(s.values.front())}});
     const auto near = [&](int days) { return s.parameters.add(day_text(day + std::chrono::days{days})); };
-    if (relation != Relation::less && relation != Relation::at_most) sql += fmt::format("{} >= {} AND ", s.column, near(-1));
-    if (relation != Relation::greater && relation != Relation::at_least) sql += fmt::format("{} < {} AND ", s.column, near(2));
+    if (relation != Relation::less && relation != Relation::at_most)
+      sql += fmt::format("{} >= {} AND ", s.column, near(-1));
+    if (relation != Relation::greater && relation != Relation::at_least)
+      sql += fmt::format("{} < {} AND ", s.column, near(2));
   }
   return sql + fmt::format("{} {} {}", comparable(s), symbol(relation), bind_value(s, s.values.front()));
 }
@@ -128,16 +139,19 @@ Value successor(std::string prefix) {
 Result<std::string> substring(const Subject& s, Position position) {
   Parameters& parameters = s.parameters;
   if (s.ignore_case) {
-    STIPULE_TRY(std::string pattern, glob(s.text(), position == Position::start ? "" : "*", position == Position::end ? "" : "*"));
+    STIPULE_TRY(std::string pattern,
+                glob(s.text(), position == Position::start ? "" : "*", position == Position::end ? "" : "*"));
     return fmt::format("{} GLOB {}", s.column, parameters.add(std::move(pattern)));
   }
   // A range can use an index, and any blob sorts above all text.
   if (position == Position::start) {
-    return fmt::format("{0} >= {1} AND {0} < coalesce({2}, x'')", comparable(s), parameters.add(s.text()), parameters.add(successor(s.text())));
+    return fmt::format("{0} >= {1} AND {0} < coalesce({2}, x'')", comparable(s), parameters.add(s.text()),
+                       parameters.add(successor(s.text())));
   }
   if (position == Position::anywhere) return fmt::format("instr({}, {}) > 0", s.column, parameters.add(s.text()));
   // `substr` of an empty blob is NULL, so both sides get one more byte.
-  return fmt::format("substr(CAST({} || '.' AS BLOB), {}) = {}", s.column, parameters.add(-std::int64_t{std::ssize(s.text())} - 1), parameters.add(s.text() + ".", "BLOB"));
+  return fmt::format("substr(CAST({} || '.' AS BLOB), {}) = {}", s.column,
+                     parameters.add(-std::int64_t{std::ssize(s.text())} - 1), parameters.add(s.text() + ".", "BLOB"));
 }
 
 Result<std::string> matches(const Subject& s, const PatternNode& pattern) {
@@ -147,13 +161,21 @@ Result<std::string> matches(const Subject& s, const PatternNode& pattern) {
 // Here both sides are read from JSON, so a double is misread alike on both.
 Result<std::string> holds(const Subject& s, bool all) {
   STIPULE_TRY(const std::string list, bind_list(s));
-  const auto read = [&](std::string_view value) { return s.field.kind == Kind::number ? fmt::format("CAST({} AS REAL)", value) : std::string{value}; };
+  const auto read = [&](std::string_view value) {
+    return s.field.kind == Kind::number ? fmt::format("CAST({} AS REAL)", value) : std::string{value};
+  };
   const std::string found = fmt::format("{} {} {}", read("e.value"), s.ignore_case ? "GLOB" : "=", read("p.value"));
   if (all) {
-    return fmt::format("NOT EXISTS (SELECT 1 FROM {}, json_each({}) AS p WHERE NOT EXISTS (SELECT 1 FROM json_each(s.c) AS e WHERE {}))", renamed(s), list, found);
+    return fmt::format(
+        "NOT EXISTS (SELECT 1 FROM {}, json_each({}) AS p WHERE NOT EXISTS (SELECT 1 FROM json_each(s.c) AS e WHERE "
+        "{}))",
+        renamed(s), list, found);
   }
-  if (s.ignore_case) return fmt::format("EXISTS (SELECT 1 FROM {}, json_each(s.c) AS e, json_each({}) AS p WHERE {})", renamed(s), list, found);
-  return fmt::format("EXISTS (SELECT 1 FROM {}, json_each(s.c) AS e WHERE {} IN (SELECT {} FROM json_each({})))", renamed(s), read("e.value"), read("value"), list);
+  if (s.ignore_case)
+    return fmt::format("EXISTS (SELECT 1 FROM {}, json_each(s.c) AS e, json_each({}) AS p WHERE {})", renamed(s), list,
+                       found);
+  return fmt::format("EXISTS (SELECT 1 FROM {}, json_each(s.c) AS e WHERE {} IN (SELECT {} FROM json_each({})))",
+                     renamed(s), read("e.value"), read("value"), list);
 }
 
 }  // namespace

@@ -31,5 +31,6 @@ void matches(sqlite3_context* context, int /*count*/, sqlite3_value** arguments)
 
 extern "C" int sqlite3_extension_init(sqlite3* database, char** /*error*/, const sqlite3_api_routines* api) {
   SQLITE_EXTENSION_INIT2(api)
-  return sqlite3_create_function(database, "stipule_matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, nullptr, matches, nullptr, nullptr);
+  return sqlite3_create_function(database, "stipule_matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
+                                 nullptr, matches, nullptr, nullptr);
 }

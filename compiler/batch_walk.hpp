@@ -40,7 +40,8 @@ Walk walk(const Batch& batch, Visitor& visitor, bool skip_bad) {
     ++walk.records;
     const std::string_view record = text.substr(at, size);
     if (whole && visitor.take(record, false)) return true;
-    Diagnostic fault = whole ? visitor.fault() : describe_malformed(record.substr(0, record.find_last_not_of(" \t\r\n") + 1));
+    Diagnostic fault =
+        whole ? visitor.fault() : describe_malformed(record.substr(0, record.find_last_not_of(" \t\r\n") + 1));
     if (fault.place.line <= 1) fault.place.column = indent && fault.place.column > 0 ? fault.place.column + *indent : 0;
     fault.place.line = std::max<std::size_t>(fault.place.line, 1) + walk.lines;
     walk.bad_records.push_back({std::move(fault), indent ? 0 : walk.records});

@@ -104,7 +104,8 @@ void Batcher::cut(Batch& batch, std::size_t fresh) {
       expect_ = Expect::comma;
     }
     cut_ = at_ += extent->next;
-    if (in_array && !extent->whole) refuse(batch, ended_ ? "the array is cut off" : "the array cannot be read past a broken record");
+    if (in_array && !extent->whole)
+      refuse(batch, ended_ ? "the array is cut off" : "the array cannot be read past a broken record");
   }
   if (ended_ && in_array && expect_ != Expect::another_array && !batch.fault) refuse(batch, "the array is cut off");
 }
@@ -121,8 +122,11 @@ bool Batcher::take_punctuation(Batch& batch) {
   } else if (c == ']' && (expect_ == Expect::comma || expect_ == Expect::first_element)) {
     expect_ = Expect::another_array;
   } else {
-    const std::string_view wanted = wants_element ? "a record" : expect_ == Expect::comma ? "`,` or `]`" : "nothing after the array";
-    refuse(batch, fmt::format("expected {}, found {}", wanted, ticked({&c, 1})), wants_element ? "remove the comma before it" : "");
+    const std::string_view wanted = wants_element              ? "a record"
+                                    : expect_ == Expect::comma ? "`,` or `]`"
+                                                               : "nothing after the array";
+    refuse(batch, fmt::format("expected {}, found {}", wanted, ticked({&c, 1})),
+           wants_element ? "remove the comma before it" : "");
     return true;
   }
   cut_ = ++at_;
@@ -131,7 +135,8 @@ bool Batcher::take_punctuation(Batch& batch) {
 
 void Batcher::refuse(Batch& batch, std::string message, std::string help) const {
   const auto line = static_cast<std::size_t>(std::ranges::count(batch.text().substr(0, at_), '\n')) + 1;
-  batch.fault = {.code = Code::bad_record, .message = std::move(message), .help = std::move(help), .place = {.line = line}};
+  batch.fault = {
+      .code = Code::bad_record, .message = std::move(message), .help = std::move(help), .place = {.line = line}};
 }
 
 }  // namespace stipule

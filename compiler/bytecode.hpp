@@ -19,33 +19,33 @@ enum class Holding : std::uint8_t { none, any, integer, number, word, text, list
 enum class Argument : std::uint8_t { none, value, bounds, set, written, field, integer_field };
 
 // name, what the field must hold, what it is tested against, whether it takes a relation, rough cost
-#define STIPULE_OPCODES(X)                           \
-  X(accept, none, none, false, 0)                    \
-  X(reject, none, none, false, 0)                    \
-  X(exists, any, none, false, 1)                     \
-  X(int_compare, integer, value, true, 1)            \
-  X(int_range, integer, bounds, false, 1)            \
-  X(int_fields, integer, field, true, 1)             \
-  X(num_compare, number, value, true, 1)             \
-  X(num_range, number, bounds, false, 1)             \
-  X(num_fields, number, field, true, 1)              \
-  X(num_int_fields, number, integer_field, true, 1)  \
-  X(size_compare, list, value, true, 1)              \
-  X(size_range, list, bounds, false, 1)              \
-  X(word_in, word, set, false, 3)                    \
-  X(text_equal, text, value, false, 2)               \
-  X(text_compare, text, value, true, 3)              \
-  X(text_fields, text, field, true, 3)               \
-  X(text_in, text, set, false, 4)                    \
-  X(text_starts, text, value, false, 2)              \
-  X(text_ends, text, value, false, 2)                \
-  X(text_contains, text, value, false, 10)           \
-  X(text_matches, text, written, false, 40)          \
-  X(words_any, word_list, set, false, 8)             \
-  X(words_all, word_list, set, false, 9)             \
-  X(texts_any, text_list, set, false, 12)            \
-  X(texts_all, text_list, set, false, 13)            \
-  X(changed, any, none, false, 4)                    \
+#define STIPULE_OPCODES(X)                          \
+  X(accept, none, none, false, 0)                   \
+  X(reject, none, none, false, 0)                   \
+  X(exists, any, none, false, 1)                    \
+  X(int_compare, integer, value, true, 1)           \
+  X(int_range, integer, bounds, false, 1)           \
+  X(int_fields, integer, field, true, 1)            \
+  X(num_compare, number, value, true, 1)            \
+  X(num_range, number, bounds, false, 1)            \
+  X(num_fields, number, field, true, 1)             \
+  X(num_int_fields, number, integer_field, true, 1) \
+  X(size_compare, list, value, true, 1)             \
+  X(size_range, list, bounds, false, 1)             \
+  X(word_in, word, set, false, 3)                   \
+  X(text_equal, text, value, false, 2)              \
+  X(text_compare, text, value, true, 3)             \
+  X(text_fields, text, field, true, 3)              \
+  X(text_in, text, set, false, 4)                   \
+  X(text_starts, text, value, false, 2)             \
+  X(text_ends, text, value, false, 2)               \
+  X(text_contains, text, value, false, 10)          \
+  X(text_matches, text, written, false, 40)         \
+  X(words_any, word_list, set, false, 8)            \
+  X(words_all, word_list, set, false, 9)            \
+  X(texts_any, text_list, set, false, 12)           \
+  X(texts_all, text_list, set, false, 13)           \
+  X(changed, any, none, false, 4)                   \
   X(judge, none, written, false, 1'000'000)
 
 enum class Opcode : std::uint8_t {
@@ -63,7 +63,8 @@ struct OpcodeInfo {
 };
 
 inline constexpr std::array opcodes{
-#define STIPULE_OPCODE(name, field, argument, relation, cost) OpcodeInfo{#name, Holding::field, Argument::argument, relation, cost},
+#define STIPULE_OPCODE(name, field, argument, relation, cost) \
+  OpcodeInfo{#name, Holding::field, Argument::argument, relation, cost},
     STIPULE_OPCODES(STIPULE_OPCODE)
 #undef STIPULE_OPCODE
 };

@@ -33,7 +33,8 @@ class Selector {
 
   Plan operator()(const Compare& t) const {
     const Opcode text = t.relation == Relation::equal ? Opcode::text_equal : Opcode::text_compare;
-    return test({by_kind(t.field, Opcode::int_compare, Opcode::num_compare, text), t.relation, t.ignore_case, t.field, 0, t.value});
+    return test({by_kind(t.field, Opcode::int_compare, Opcode::num_compare, text), t.relation, t.ignore_case, t.field,
+                 0, t.value});
   }
   Plan operator()(const OneOf& t) const {
     return test(by_kind(t.field, Opcode::word_in, Opcode::word_in, Opcode::text_in), t.field, t.values, t.ignore_case);
@@ -42,17 +43,22 @@ class Selector {
     constexpr std::array by_position{Opcode::text_starts, Opcode::text_ends, Opcode::text_contains};
     return test(by_position[static_cast<std::size_t>(t.position)], t.field, t.text, t.ignore_case);
   }
-  Plan operator()(const Matches& t) const { return test(Opcode::text_matches, t.field, {{write_pattern(*t.pattern)}}, false); }
+  Plan operator()(const Matches& t) const {
+    return test(Opcode::text_matches, t.field, {{write_pattern(*t.pattern)}}, false);
+  }
   Plan operator()(const Holds& t) const {
     const Opcode words = t.all ? Opcode::words_all : Opcode::words_any;
-    return test(by_kind(t.field, words, words, t.all ? Opcode::texts_all : Opcode::texts_any), t.field, t.values, t.ignore_case);
+    return test(by_kind(t.field, words, words, t.all ? Opcode::texts_all : Opcode::texts_any), t.field, t.values,
+                t.ignore_case);
   }
   Plan operator()(const CompareFields& t) const {
     const Holding left = holding(schema_[t.field].kind);
     const Holding right = holding(schema_[t.other].kind);
-    if (left == Holding::integer && right == Holding::number) return (*this)(CompareFields{t.other, mirrored(t.relation), t.field});
+    if (left == Holding::integer && right == Holding::number)
+      return (*this)(CompareFields{t.other, mirrored(t.relation), t.field});
     const Opcode number = left == right ? Opcode::num_fields : Opcode::num_int_fields;
-    return test({by_kind(t.field, Opcode::int_fields, number, Opcode::text_fields), t.relation, false, t.field, t.other});
+    return test(
+        {by_kind(t.field, Opcode::int_fields, number, Opcode::text_fields), t.relation, false, t.field, t.other});
   }
 
  private:
@@ -83,7 +89,8 @@ class Selector {
 };
 
 // Code is laid out from the end, so each jump's target is already placed. Returns where the plan begins.
-std::uint32_t emit_backwards(Plan& plan, std::uint32_t if_true, std::uint32_t if_false, std::vector<Instruction>& code) {
+std::uint32_t emit_backwards(Plan& plan, std::uint32_t if_true, std::uint32_t if_false,
+                             std::vector<Instruction>& code) {
   if (plan.type == Plan::Type::test) {
     plan.test.if_true = plan.negated ? if_false : if_true;
     plan.test.if_false = plan.negated ? if_true : if_false;
@@ -91,7 +98,8 @@ std::uint32_t emit_backwards(Plan& plan, std::uint32_t if_true, std::uint32_t if
     return static_cast<std::uint32_t>(code.size() - 1);
   }
   std::uint32_t& next = plan.type == Plan::Type::all ? if_true : if_false;
-  for (auto member = plan.members.rbegin(); member != plan.members.rend(); ++member) next = emit_backwards(*member, if_true, if_false, code);
+  for (auto member = plan.members.rbegin(); member != plan.members.rend(); ++member)
+    next = emit_backwards(*member, if_true, if_false, code);
   return next;
 }
 
@@ -119,7 +127,8 @@ const Predicate& Program::predicate() const { return data_->predicate; }
 
 std::vector<Diagnostic> Program::warnings() const {
   std::vector<Diagnostic> warnings(predicate().warnings().begin(), predicate().warnings().end());
-  if (data_->code.front().opcode == Opcode::accept) warnings.push_back({Code::always_true, "this rule matches every record"});
+  if (data_->code.front().opcode == Opcode::accept)
+    warnings.push_back({Code::always_true, "this rule matches every record"});
   if (data_->code.front().opcode == Opcode::reject) warnings.push_back({Code::never_true, "this rule can never match"});
   return warnings;
 }

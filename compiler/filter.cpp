@@ -34,7 +34,8 @@ class History {
 
   bool run(Machine& machine, const Cell* cells) {
     name_.clear();
-    if (key_ && cells[*key_].present) name_.append("=").append(bytes_of(cells[*key_], holding(schema_[*key_].kind) == Holding::text));
+    if (key_ && cells[*key_].present)
+      name_.append("=").append(bytes_of(cells[*key_], holding(schema_[*key_].kind) == Holding::text));
     Record& last = last_.try_emplace(name_, schema_).first->second;
     const bool matched = machine.run(cells, last.cells().data());
     for (const Slot slot : watched_) last.copy(slot, cells[slot]);
@@ -82,7 +83,8 @@ class Run {
   void work(Worker& worker) {
     Batch batch;
     while (const auto number = read(batch)) {
-      if (auto ticked = worker.machine.tick(); !ticked) batch = {.input = batch.input, .fault = ticked.error().diagnostics.front()};
+      if (auto ticked = worker.machine.tick(); !ticked)
+        batch = {.input = batch.input, .fault = ticked.error().diagnostics.front()};
       worker.outcome.walk = walk(batch, worker, options_.on_bad_record != nullptr);
       hand_in(*number, worker.outcome);
     }
@@ -162,7 +164,9 @@ Result<FilterSummary> filter(const Program& program, std::span<const Input> inpu
   if (key && std::ranges::count(named, *key) == 0) named.push_back(*key);
 
   const History history(program, key);
-  const unsigned threads = history.is_needed() ? 1 : std::max(options.threads > 0 ? options.threads : std::thread::hardware_concurrency(), 1U);
+  const unsigned threads =
+      history.is_needed() ? 1
+                          : std::max(options.threads > 0 ? options.threads : std::thread::hardware_concurrency(), 1U);
   std::vector<Worker> workers;
   for (unsigned i = 0; i < threads; ++i) {
     STIPULE_TRY(Machine machine, Machine::make(program, options.bindings));
@@ -179,8 +183,9 @@ Result<FilterSummary> filter(const Program& program, std::span<const Input> inpu
   for (const Slot slot : named) {
     const bool seen = std::ranges::any_of(workers, [&](const Worker& worker) { return worker.reader.has_seen(slot); });
     if (seen || summary.records == summary.skipped) continue;
-    summary.warnings.push_back({Code::field_never_seen, fmt::format("{} appears in no record", ticked(schema[slot].name)),
-                                "it counted as missing; check the name in the schema against the records", schema[slot].name});
+    summary.warnings.push_back(
+        {Code::field_never_seen, fmt::format("{} appears in no record", ticked(schema[slot].name)),
+         "it counted as missing; check the name in the schema against the records", schema[slot].name});
   }
   return summary;
 }

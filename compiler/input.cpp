@@ -17,7 +17,8 @@ Error failure(std::string_view name) {
 }
 
 // A quiet pipe is polled, so that a run that has failed elsewhere need not wait for more input.
-Result<std::size_t> read_some(int descriptor, std::string_view name, std::span<char> buffer, const std::stop_token& stop) {
+Result<std::size_t> read_some(int descriptor, std::string_view name, std::span<char> buffer,
+                              const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     pollfd waiting{descriptor, POLLIN, 0};
     if (poll(&waiting, 1, 50) == 0) continue;
@@ -39,7 +40,9 @@ struct OpenFile {
 }  // namespace
 
 Input Input::file(const std::string& path) {
-  return {path, [path, file = std::make_shared<OpenFile>()](std::span<char> buffer, const std::stop_token& stop) -> Result<std::size_t> {
+  return {path,
+          [path, file = std::make_shared<OpenFile>()](std::span<char> buffer,
+                                                      const std::stop_token& stop) -> Result<std::size_t> {
             if (file->descriptor < 0) file->descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
             if (file->descriptor < 0) return failure(path);
             auto got = read_some(file->descriptor, path, buffer, stop);

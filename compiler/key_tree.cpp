@@ -23,7 +23,8 @@ std::optional<Spelling> fixed_spelling(const Field& field) {
 // Every prefix of a place, each with its closing dot; the root is the empty one.
 std::vector<std::string> prefixes(const std::string& place) {
   std::vector<std::string> all{""};
-  for (std::size_t dot = place.find('.'); dot != std::string::npos; dot = place.find('.', dot + 1)) all.push_back(place.substr(0, dot + 1));
+  for (std::size_t dot = place.find('.'); dot != std::string::npos; dot = place.find('.', dot + 1))
+    all.push_back(place.substr(0, dot + 1));
   all.push_back(place + ".");
   return all;
 }
@@ -39,7 +40,8 @@ std::vector<KeyNode> make_key_tree(const Schema& schema, std::span<const Slot> n
   for (const Slot slot : named) {
     const KeyTarget target{slot, &schema[slot], fixed_spelling(schema[slot])};
     const std::vector<std::string> way = prefixes(joined_path(schema[slot]));
-    for (const std::string& prefix : way) (&prefix == &way.back() ? nodes[index[prefix]].here : nodes[index[prefix]].below).push_back(target);
+    for (const std::string& prefix : way)
+      (&prefix == &way.back() ? nodes[index[prefix]].here : nodes[index[prefix]].below).push_back(target);
   }
   const auto declare = [&](const std::string& place) {
     if (const auto node = index.find(place + "."); node != index.end()) nodes[node->second].is_declared = true;

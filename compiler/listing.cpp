@@ -11,7 +11,8 @@ namespace stipule {
 namespace {
 
 std::string show(const Value& value, Kind kind) {
-  if (const auto* number = std::get_if<double>(&value); number != nullptr && std::isinf(*number)) return *number > 0 ? "max" : "min";
+  if (const auto* number = std::get_if<double>(&value); number != nullptr && std::isinf(*number))
+    return *number > 0 ? "max" : "min";
   const auto* word = std::get_if<std::int64_t>(&value);
   if (word == nullptr) return to_json(value);
   if (*word == INT64_MAX || *word == INT64_MIN) return *word > 0 ? "max" : "min";
@@ -22,7 +23,8 @@ std::string show(const Value& value, Kind kind) {
 
 std::string show(const Late& late, const Schema& schema) {
   const auto* param = std::get_if<ParamRef>(&late.source);
-  const std::string source = param != nullptr ? ":" + write_name(schema.params()[param->index].name) : time_of(late.source)->text;
+  const std::string source =
+      param != nullptr ? ":" + write_name(schema.params()[param->index].name) : time_of(late.source)->text;
   switch (late.use) {
     case Late::Use::period_start: return fmt::format("start({})", source);
     case Late::Use::period_end: return fmt::format("end({})", source);
@@ -62,7 +64,8 @@ std::string Program::listing() const {
     if (in.opcode <= Opcode::reject) {
       out += fmt::format("{}\n", info(in.opcode).name);
     } else {
-      out += fmt::format("{:<15}{}  ? {} : {}\n", info(in.opcode).name, show_test(in, predicate()), in.if_true, in.if_false);
+      out += fmt::format("{:<15}{}  ? {} : {}\n", info(in.opcode).name, show_test(in, predicate()), in.if_true,
+                         in.if_false);
     }
   }
   return out;

@@ -26,7 +26,8 @@ bool same(const Cell& a, const Cell& b, bool textual) {
 bool changed(const Field& field, const Cell& now, const Cell& before) {
   const bool textual = holding(field.kind) == Holding::text;
   if (!field.list) return !same(now, before, textual);
-  return !std::ranges::equal(now.list(), before.list(), [&](const Cell& a, const Cell& b) { return same(a, b, textual); });
+  return !std::ranges::equal(now.list(), before.list(),
+                             [&](const Cell& a, const Cell& b) { return same(a, b, textual); });
 }
 
 // Unlike `std::string_view::find`, `memmem` takes linear time whatever the text.
@@ -41,7 +42,8 @@ Result<Machine> Machine::make(const Program& program, const Bindings& bindings) 
   Machine machine(program, std::move(bound));
   machine.follows_clock_ = !bindings.now && machine.bound_.uses_now();
   for (const Instruction& instruction : program.data().code) {
-    if (instruction.opcode == Opcode::judge) return Error{Code::unsupported_by_target, "`$ai` needs a model to judge it"};
+    if (instruction.opcode == Opcode::judge)
+      return Error{Code::unsupported_by_target, "`$ai` needs a model to judge it"};
     machine.steps_.push_back(machine.link(instruction));
   }
   return machine;
@@ -114,13 +116,15 @@ inline bool Machine::passes(const Step& step, const Cell* cells, const Cell* pre
     case Opcode::num_compare: return cell.present & related(relation, cell.number(), first.number());
     case Opcode::num_range: return cell.present & within(cell.number(), first.number(), step.second.number());
     case Opcode::num_fields: return cell.present && other.present && related(relation, cell.number(), other.number());
-    case Opcode::num_int_fields: return cell.present && other.present && related(relation, cell.number(), static_cast<double>(other.word));
+    case Opcode::num_int_fields:
+      return cell.present && other.present && related(relation, cell.number(), static_cast<double>(other.word));
     case Opcode::size_compare: return related<std::int64_t>(relation, cell.size, first.word);
     case Opcode::size_range: return within<std::int64_t>(cell.size, first.word, step.second.word);
     case Opcode::word_in: return cell.present && sets_[step.table].find(bytes_of(cell, false)) != KeySet::absent;
     case Opcode::text_equal: return cell.present && text(step, cell) == first.text();
     case Opcode::text_compare: return cell.present && related(relation, cell.text().compare(first.text()), 0);
-    case Opcode::text_fields: return cell.present && other.present && related(relation, cell.text().compare(other.text()), 0);
+    case Opcode::text_fields:
+      return cell.present && other.present && related(relation, cell.text().compare(other.text()), 0);
     case Opcode::text_in: return cell.present && sets_[step.table].find(text(step, cell)) != KeySet::absent;
     case Opcode::text_starts: return cell.present && text(step, cell).starts_with(first.text());
     case Opcode::text_ends: return cell.present && text(step, cell).ends_with(first.text());

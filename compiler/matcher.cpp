@@ -43,7 +43,8 @@ struct Matcher::State {
 };
 
 Matcher::Matcher(const Program& program)
-    : state_(new State{program, Machine::make(program, {}), std::vector<Cell>(program.predicate().schema().fields().size())}) {}
+    : state_(new State{program, Machine::make(program, {}),
+                       std::vector<Cell>(program.predicate().schema().fields().size())}) {}
 Matcher::Matcher(Matcher&&) noexcept = default;
 Matcher& Matcher::operator=(Matcher&&) noexcept = default;
 Matcher::~Matcher() = default;

@@ -32,13 +32,16 @@ std::pair<T, T> bounds(const Instruction& test) {
   constexpr T lowest = Numbers::has_infinity ? -Numbers::infinity() : Numbers::min();
   constexpr T highest = Numbers::has_infinity ? Numbers::infinity() : Numbers::max();
   const auto toward = [](T from, T end) {
-    if constexpr (std::is_integral_v<T>) return from + (end > from ? 1 : -1);
-    else return std::nextafter(from, end) + 0.0;
+    if constexpr (std::is_integral_v<T>)
+      return from + (end > from ? 1 : -1);
+    else
+      return std::nextafter(from, end) + 0.0;
   };
   const T value = std::get<T>(test.operand.fixed.front());
   switch (test.relation) {
     case Relation::less: return value == lowest ? std::pair{highest, lowest} : std::pair{lowest, toward(value, lowest)};
-    case Relation::greater: return value == highest ? std::pair{highest, lowest} : std::pair{toward(value, highest), highest};
+    case Relation::greater:
+      return value == highest ? std::pair{highest, lowest} : std::pair{toward(value, highest), highest};
     case Relation::at_most: return {lowest, value};
     case Relation::at_least: return {value, highest};
     case Relation::equal: break;
@@ -61,11 +64,14 @@ bool intersect_ranges(Instruction& into, const Instruction& other) {
   return intersect_ranges<std::int64_t>(into, other, held == Holding::list ? Opcode::size_range : Opcode::int_range);
 }
 
-void make_set(Instruction& test) { test.opcode = info(test.opcode).field == Holding::text ? Opcode::text_in : Opcode::word_in; }
+void make_set(Instruction& test) {
+  test.opcode = info(test.opcode).field == Holding::text ? Opcode::text_in : Opcode::word_in;
+}
 
 bool intersect_sets(Instruction& into, const Instruction& other) {
   const std::vector<Value>& kept = other.operand.fixed;
-  std::erase_if(into.operand.fixed, [&](const Value& value) { return !std::binary_search(kept.begin(), kept.end(), value); });
+  std::erase_if(into.operand.fixed,
+                [&](const Value& value) { return !std::binary_search(kept.begin(), kept.end(), value); });
   return !into.operand.fixed.empty();
 }
 
@@ -76,7 +82,9 @@ void tidy(Instruction& test) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-auto identity(const Instruction& t) { return std::tie(t.opcode, t.relation, t.fold, t.field, t.other, t.operand.late, t.operand.fixed); }
+auto identity(const Instruction& t) {
+  return std::tie(t.opcode, t.relation, t.fold, t.field, t.other, t.operand.late, t.operand.fixed);
+}
 
 class Group {
  public:
@@ -152,7 +160,8 @@ class Group {
   [[nodiscard]] bool needs_missing_field() const {
     std::set<Slot> missing;
     for (const Plan& member : members_) {
-      if (member.type == Type::test && member.test.opcode == Opcode::exists && !narrows(member)) missing.insert(member.test.field);
+      if (member.type == Type::test && member.test.opcode == Opcode::exists && !narrows(member))
+        missing.insert(member.test.field);
     }
     return std::ranges::any_of(members_, [&](const Plan& member) {
       const bool reads_value = member.test.opcode != Opcode::changed && member.test.opcode != Opcode::judge;

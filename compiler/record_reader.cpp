@@ -24,7 +24,8 @@ const char* find_quote_or_escape(const char* at) {
   for (;; at += 8) {
     std::uint64_t word = 0;
     std::memcpy(&word, at, sizeof word);
-    const std::uint64_t found = (((word ^ (ones * '"')) - ones) | ((word ^ (ones * '\\')) - ones)) & ~word & (ones * 0x80);
+    const std::uint64_t found =
+        (((word ^ (ones * '"')) - ones) | ((word ^ (ones * '\\')) - ones)) & ~word & (ones * 0x80);
     if (found != 0) return at + std::countr_zero(found) / 8;
   }
 }
@@ -69,14 +70,19 @@ class RecordReader::Impl {
     if (failure_.why == Why::twice) {
       fault.message = fmt::format("{} appears twice in the record", name);
     } else if (failure_.why == Why::parent) {
-      fault.message = fmt::format("{} should be inside an object, but here is {}", name, describe_token(failure_.token));
+      fault.message =
+          fmt::format("{} should be inside an object, but here is {}", name, describe_token(failure_.token));
     } else if (failure_.why == Why::no_offset) {
       fault.message = fmt::format("{} has no UTC offset, and the schema has no `timezone` to read it in", name);
       fault.help = R"(add one to the schema, such as "timezone": "UTC")";
     } else {
-      fault.message = fmt::format("{} is declared as {}, but here is {}", name, kind_name(field), describe_token(failure_.token));
-      if (field.kind > Kind::enumeration) fault.help = field.kind == Kind::date ? "a date is written \"2027-03-01\"" : "a timestamp is written \"2027-03-01T09:30:00Z\"";
-      if (field.kind == Kind::integer && is_json_number(failure_.token)) fault.help = "an integer is whole and fits in 64 bits; declare other numbers as `number`";
+      fault.message =
+          fmt::format("{} is declared as {}, but here is {}", name, kind_name(field), describe_token(failure_.token));
+      if (field.kind > Kind::enumeration)
+        fault.help = field.kind == Kind::date ? "a date is written \"2027-03-01\""
+                                              : "a timestamp is written \"2027-03-01T09:30:00Z\"";
+      if (field.kind == Kind::integer && is_json_number(failure_.token))
+        fault.help = "an integer is whole and fits in 64 bits; declare other numbers as `number`";
     }
     const auto at = static_cast<std::size_t>(failure_.token.data() - record_.data());
     fault.place = Faults(record_, 1).place({at, at + failure_.token.size()});
@@ -153,7 +159,8 @@ class RecordReader::Impl {
   bool read_scalar(ondemand::value& value, std::string_view token, const Field& field, Cell& cell) {
     if (token.starts_with('"') && field.kind >= Kind::string) {
       std::string_view text = token.substr(1, token.size() - 2);
-      const bool plain = text.size() < 16 ? *find_quote_or_escape(text.data()) == '"' : text.find('\\') == std::string_view::npos;
+      const bool plain =
+          text.size() < 16 ? *find_quote_or_escape(text.data()) == '"' : text.find('\\') == std::string_view::npos;
       if (!plain && value.get_string().get(text) != simdjson::SUCCESS) return false;
       if (field.kind > Kind::enumeration) return read_time(text, token, field, cell);
       cell = Cell::of_text(text);
@@ -165,7 +172,8 @@ class RecordReader::Impl {
       if (const auto number = read_double(token)) cell = Cell::of_number(*number);
     }
     // `NaN` is not JSON, but Python writes it.
-    return cell.present || token == "null" || (token == "NaN" && field.kind == Kind::number) || fail(field, Why::kind, token);
+    return cell.present || token == "null" || (token == "NaN" && field.kind == Kind::number) ||
+           fail(field, Why::kind, token);
   }
 
   bool read_time(std::string_view text, std::string_view token, const Field& field, Cell& cell) {
@@ -189,7 +197,8 @@ class RecordReader::Impl {
   Failure failure_;
 };
 
-RecordReader::RecordReader(const Schema& schema, std::span<const Slot> named) : impl_(std::make_unique<Impl>(schema, named)) {}
+RecordReader::RecordReader(const Schema& schema, std::span<const Slot> named)
+    : impl_(std::make_unique<Impl>(schema, named)) {}
 RecordReader::RecordReader(RecordReader&&) noexcept = default;
 RecordReader::~RecordReader() = default;
 bool RecordReader::read(std::string_view record) { return impl_->read(record); }
@@ -209,17 +218,24 @@ void append_minified(std::string_view record, std::string& out) {
 // simdjson says that a record is malformed but not where, so the rule reader's parser is asked.
 Diagnostic describe_malformed(std::string_view record) {
   const auto at = [&](std::size_t offset, std::string message, std::string help = {}) {
-    return Diagnostic{.code = Code::bad_record, .message = std::move(message), .help = std::move(help), .place = Faults(record, 1).place({offset, offset + 1})};
+    return Diagnostic{.code = Code::bad_record,
+                      .message = std::move(message),
+                      .help = std::move(help),
+                      .place = Faults(record, 1).place({offset, offset + 1})};
   };
   if (looks_like_utf16(record)) return at(0, "the records are UTF-16", "save them as UTF-8");
   if (record.starts_with("\x1F\x8B")) return at(0, "the records are compressed", "pipe them through `gunzip`");
-  if (const std::size_t bad = find_invalid_utf8(record); bad != std::string_view::npos) return at(bad, "the record is not UTF-8");
-  if (!trim(record).starts_with('{')) return at(0, "the record is not a JSON object", "records are JSON Lines, a JSON array or objects one after another");
+  if (const std::size_t bad = find_invalid_utf8(record); bad != std::string_view::npos)
+    return at(bad, "the record is not UTF-8");
+  if (!trim(record).starts_with('{'))
+    return at(0, "the record is not a JSON object",
+              "records are JSON Lines, a JSON array or objects one after another");
   auto parsed = parse_json(record, {.values = 1'000'000});
   if (parsed || parsed.error().code() != Code::syntax) return at(0, "the record is not valid JSON");
   Diagnostic fault = std::move(parsed.error().diagnostics.front());
   fault.code = Code::bad_record;
-  fault.message = fault.message == "the JSON is cut off" ? "the record is cut off" : "the record is not valid JSON: " + fault.message;
+  fault.message = fault.message == "the JSON is cut off" ? "the record is cut off"
+                                                         : "the record is not valid JSON: " + fault.message;
   return fault;
 }
 

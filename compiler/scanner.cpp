@@ -44,7 +44,8 @@ std::optional<Extent> Scanner::find_restart(std::string_view text, bool complete
     const std::string_view start = text.substr(at_ + 1, *indent_ + 1);
     const std::size_t first = start.find_first_not_of(" \t");
     if (first == std::string_view::npos && start.size() <= *indent_ && !complete) return std::nullopt;
-    if (text.front() != '{' || (first != std::string_view::npos && start[first] == '{')) return Extent{at_, at_ + 1, false};
+    if (text.front() != '{' || (first != std::string_view::npos && start[first] == '{'))
+      return Extent{at_, at_ + 1, false};
   }
   at_ = text.size();
   return complete ? std::optional{Extent{text.size(), text.size(), false}} : std::nullopt;
@@ -64,7 +65,8 @@ std::optional<Extent> Scanner::scan(std::string_view text, bool complete) {
     // Anything but another record after it on its line shows that the brackets only seemed to close.
     at_ = std::min(text.find_first_not_of(" \t\r", at_), text.size());
     if (at_ == text.size()) return complete ? std::optional{Extent{end_, at_, true}} : std::nullopt;
-    if (text[at_] == '\n' || text[at_] == '{' || text[at_] == byte_order_mark.front()) return Extent{end_, at_ + (text[at_] == '\n' ? 1 : 0), true};
+    if (text[at_] == '\n' || text[at_] == '{' || text[at_] == byte_order_mark.front())
+      return Extent{end_, at_ + (text[at_] == '\n' ? 1 : 0), true};
     state_ = State::broken;
     at_ = 0;
   }

@@ -20,7 +20,8 @@ struct Writer {
 
   template <class T>
   void put(T value) {
-    for (std::size_t i = 0; i < sizeof value; ++i) bytes += static_cast<char>(static_cast<std::uint64_t>(value) >> (8 * i));
+    for (std::size_t i = 0; i < sizeof value; ++i)
+      bytes += static_cast<char>(static_cast<std::uint64_t>(value) >> (8 * i));
   }
   void put_text(std::string_view text) {
     put(static_cast<std::uint32_t>(text.size()));
@@ -43,7 +44,8 @@ struct Reader {
   T get() {
     std::uint64_t value = 0;
     const std::string_view taken = take(sizeof(T));
-    for (std::size_t i = 0; i < taken.size(); ++i) value |= std::uint64_t{static_cast<unsigned char>(taken[i])} << (8 * i);
+    for (std::size_t i = 0; i < taken.size(); ++i)
+      value |= std::uint64_t{static_cast<unsigned char>(taken[i])} << (8 * i);
     return static_cast<T>(value);
   }
   std::string_view get_text() { return take(get<std::uint32_t>()); }
@@ -55,7 +57,9 @@ std::string encode(const std::vector<Instruction>& code) {
     out.put(in.opcode);
     out.put(in.relation);
     out.put(in.fold);
-    for (const std::uint32_t word : {in.field, in.other, in.if_true, in.if_false, in.operand.late.value_or(no_late_operand)}) out.put(word);
+    for (const std::uint32_t word :
+         {in.field, in.other, in.if_true, in.if_false, in.operand.late.value_or(no_late_operand)})
+      out.put(word);
     out.put(static_cast<std::uint32_t>(in.operand.fixed.size()));
     for (const Value& value : in.operand.fixed) {
       const auto* text = std::get_if<std::string>(&value);
@@ -82,11 +86,13 @@ Result<std::vector<Instruction>> decode(std::string_view bytes) {
   Reader in{bytes};
   std::vector<Instruction> code;
   while (!in.rest.empty() && !in.overran) {
-    Instruction& next = code.emplace_back(Instruction{in.get<Opcode>(), in.get<Relation>(), in.get<bool>(), in.get<Slot>(), in.get<Slot>()});
+    Instruction& next = code.emplace_back(
+        Instruction{in.get<Opcode>(), in.get<Relation>(), in.get<bool>(), in.get<Slot>(), in.get<Slot>()});
     next.if_true = in.get<std::uint32_t>();
     next.if_false = in.get<std::uint32_t>();
     if (const auto late = in.get<std::uint32_t>(); late != no_late_operand) next.operand.late = late;
-    for (auto count = in.get<std::uint32_t>(); count > 0 && !in.overran; --count) next.operand.fixed.push_back(decode_value(in));
+    for (auto count = in.get<std::uint32_t>(); count > 0 && !in.overran; --count)
+      next.operand.fixed.push_back(decode_value(in));
   }
   if (in.overran) return Error{Code::bad_program, fmt::format("instruction {} is malformed", code.size() - 1)};
   return code;
@@ -94,7 +100,11 @@ Result<std::vector<Instruction>> decode(std::string_view bytes) {
 
 // The rule passed its author's limits when it was saved, and may since have been combined with others.
 Result<Program> compile_canonical(const Schema& schema, std::string_view rule) {
-  const Limits limits{.rule_bytes = rule.size(), .depth = Limits::deepest, .operators = rule.size(), .list_members = rule.size(), .pattern_bytes = rule.size()};
+  const Limits limits{.rule_bytes = rule.size(),
+                      .depth = Limits::deepest,
+                      .operators = rule.size(),
+                      .list_members = rule.size(),
+                      .pattern_bytes = rule.size()};
   auto predicate = check(schema, rule, {limits, true});
   if (!predicate) return Error{Code::bad_program, "the stored rule is refused: " + predicate.error().message()};
   return compile(predicate.value());
@@ -106,12 +116,16 @@ Result<Reader> open_envelope(std::string_view bytes) {
   }
   Reader in{bytes.substr(magic.size())};
   if (const auto version = in.get<std::uint32_t>(); version > format_version) {
-    return Error{Code::bad_program, fmt::format("the program has format version {}, but this Stipule reads up to {}", version, format_version),
-                 "use a newer Stipule, or compile the rule again"};
+    return Error{
+        Code::bad_program,
+        fmt::format("the program has format version {}, but this Stipule reads up to {}", version, format_version),
+        "use a newer Stipule, or compile the rule again"};
   }
   const std::size_t checked = bytes.size() - sizeof(std::uint64_t);
-  if (in.rest.size() < sizeof(std::uint64_t) || Reader{bytes.substr(checked)}.get<std::uint64_t>() != XXH3_64bits(bytes.data(), checked)) {
-    return Error{Code::bad_program, "the program is damaged or cut off: its checksum does not match", "compile the rule again"};
+  if (in.rest.size() < sizeof(std::uint64_t) ||
+      Reader{bytes.substr(checked)}.get<std::uint64_t>() != XXH3_64bits(bytes.data(), checked)) {
+    return Error{Code::bad_program, "the program is damaged or cut off: its checksum does not match",
+                 "compile the rule again"};
   }
   in.rest.remove_suffix(sizeof(std::uint64_t));
   return in;
@@ -137,7 +151,8 @@ Result<Program> Program::load(std::string_view bytes) {
   const std::string_view rule = in.get_text();
   const auto version = in.get<std::uint32_t>();
   const std::string_view stored_code = in.get_text();
-  if (in.overran || !in.rest.empty()) return Error{Code::bad_program, "the program's sections do not add up to its size"};
+  if (in.overran || !in.rest.empty())
+    return Error{Code::bad_program, "the program's sections do not add up to its size"};
 
   const auto schema = Schema::parse(schema_json);
   if (!schema) return Error{Code::bad_program, "the stored schema is refused: " + schema.error().message()};
@@ -147,7 +162,8 @@ Result<Program> Program::load(std::string_view bytes) {
   STIPULE_TRY(auto code, decode(stored_code));
   STIPULE_CHECK(verify({program.predicate(), std::move(code)}));
   // Anyone can recompute a checksum. Sound code that does something else than its rule says is still a wrong rule.
-  if (stored_code != encode(program.data().code)) return Error{Code::bad_program, "the stored code is not that of the stored rule"};
+  if (stored_code != encode(program.data().code))
+    return Error{Code::bad_program, "the stored code is not that of the stored rule"};
   return program;
 }
 
@@ -155,7 +171,9 @@ Result<Program> Program::load(std::string_view bytes, const Schema& schema) {
   STIPULE_TRY(const Program program, load(bytes));
   const Schema& stored = program.predicate().schema();
   if (stored.hash() != schema.hash()) {
-    return Error{Code::bad_program, fmt::format("the program was compiled for another schema ({}, not {})", stored.hash().substr(0, 12), schema.hash().substr(0, 12)),
+    return Error{Code::bad_program,
+                 fmt::format("the program was compiled for another schema ({}, not {})", stored.hash().substr(0, 12),
+                             schema.hash().substr(0, 12)),
                  "compile the rule again; `stipule disasm` shows it"};
   }
   // The caller's schema may list the same fields in another order, and its slots are the ones that records use.

@@ -16,11 +16,13 @@ class Exec : public Model {
   Result<Reply> complete(const Request& request) override {
     constexpr std::array headings{"", "## User\n\n", "## Your reply\n\n"};
     std::string prompt;
-    for (const Message& message : request.messages) prompt += headings[static_cast<std::size_t>(message.role)] + message.text + "\n\n";
+    for (const Message& message : request.messages)
+      prompt += headings[static_cast<std::size_t>(message.role)] + message.text + "\n\n";
     // Only the operator's own command reaches a shell; the sentence travels on standard input.
     std::error_code unreadable;
     const bool is_file = command_.find('/') != std::string::npos && std::filesystem::exists(command_, unreadable);
-    const Command command{is_file ? std::vector{command_} : std::vector<std::string>{"/bin/sh", "-c", command_}, {}, prompt};
+    const Command command{
+        is_file ? std::vector{command_} : std::vector<std::string>{"/bin/sh", "-c", command_}, {}, prompt};
     STIPULE_TRY(Output output, run_program(command, request.max_reply_bytes, request.timeout));
     return Reply{.text = std::move(output.text), .cut_off = output.too_large};
   }

@@ -39,7 +39,8 @@ std::size_t receive(char* data, std::size_t /*one*/, std::size_t size, void* con
 std::string url_part(const std::string& url, CURLUPart part) {
   const Owned<CURLU, curl_url_cleanup> parsed(curl_url());
   curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_NON_SUPPORT_SCHEME | CURLU_GUESS_SCHEME);
-  for (const CURLUPart secret : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY}) curl_url_set(parsed.get(), secret, nullptr, 0);
+  for (const CURLUPart secret : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY})
+    curl_url_set(parsed.get(), secret, nullptr, 0);
   char* text = nullptr;
   curl_url_get(parsed.get(), part, &text, 0);
   const Owned<char, curl_free> owned(text);
@@ -57,7 +58,8 @@ Result<HttpResponse> send(const HttpRequest& request) {
   const Owned<CURL, curl_easy_cleanup> handle(curl_easy_init());
   Owned<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, "Expect:"));
   for (const std::string& header : request.headers) {
-    if (header.find_first_of("\r\n") != std::string::npos) return Error{Code::bad_usage, "an API key or token holds a line break"};
+    if (header.find_first_of("\r\n") != std::string::npos)
+      return Error{Code::bad_usage, "an API key or token holds a line break"};
     curl_slist_append(headers.get(), header.c_str());
   }
   CURL* curl = handle.get();
@@ -83,13 +85,15 @@ Result<HttpResponse> send(const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   if (const char* certificates = std::getenv("SSL_CERT_FILE")) curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
   // Text meant for a model on this machine must not leave it through a proxy.
-  if (const std::string host = url_part(request.url, CURLUPART_HOST); host == "127.0.0.1" || host == "localhost" || host == "[::1]") {
+  if (const std::string host = url_part(request.url, CURLUPART_HOST);
+      host == "127.0.0.1" || host == "localhost" || host == "[::1]") {
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
   }
 
   const CURLcode code = curl_easy_perform(curl);
   if (code != CURLE_OK && !exchange.response.too_large) {
-    return Error{Code::model_unavailable, fmt::format("no answer from {}: {}", public_url(request.url), detail[0] != 0 ? detail.data() : curl_easy_strerror(code))};
+    return Error{Code::model_unavailable, fmt::format("no answer from {}: {}", public_url(request.url),
+                                                      detail[0] != 0 ? detail.data() : curl_easy_strerror(code))};
   }
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &exchange.response.status);
   return std::move(exchange.response);

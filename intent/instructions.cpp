@@ -10,7 +10,8 @@
 namespace stipule {
 namespace {
 
-constexpr std::string_view language = R"(You turn one sentence into one rule that selects records. Reply with the rule as JSON and nothing else.
+constexpr std::string_view language =
+    R"(You turn one sentence into one rule that selects records. Reply with the rule as JSON and nothing else.
 
 A rule is an object whose members must all hold:
 - {"FIELD": {"OPERATOR": operand, ...}} tests a field, and {"FIELD": value} is short for $eq.
@@ -30,10 +31,22 @@ Keep every condition of the sentence and add none. Leave out what is to be done 
 )";
 
 std::string describe(const Operator& row) {
-  constexpr std::array fields{"any field", "any field but a list", "numbers, strings, times and ordered enums", "strings", "strings (a substring) and lists (an element)", "lists"};
-  constexpr std::array takes{"a value", "a value or null", "a list of values", "a list of values", "[low, high], both included",
-                             "an RE2 pattern, without look-arounds or back-references", R"(an integer, or comparisons such as {"$gte": 2})", "true or false"};
-  return fmt::format("on {}; takes {}", fields[static_cast<std::size_t>(row.fields)], takes[static_cast<std::size_t>(row.takes)]);
+  constexpr std::array fields{"any field",
+                              "any field but a list",
+                              "numbers, strings, times and ordered enums",
+                              "strings",
+                              "strings (a substring) and lists (an element)",
+                              "lists"};
+  constexpr std::array takes{"a value",
+                             "a value or null",
+                             "a list of values",
+                             "a list of values",
+                             "[low, high], both included",
+                             "an RE2 pattern, without look-arounds or back-references",
+                             R"(an integer, or comparisons such as {"$gte": 2})",
+                             "true or false"};
+  return fmt::format("on {}; takes {}", fields[static_cast<std::size_t>(row.fields)],
+                     takes[static_cast<std::size_t>(row.takes)]);
 }
 
 std::string write_operators() {
@@ -41,13 +54,15 @@ std::string write_operators() {
   for (std::size_t i = 0; i < operators.size(); ++i) {
     const bool first = i == 0 || describe(operators[i - 1]) != describe(operators[i]);
     const bool last = i + 1 == operators.size() || describe(operators[i + 1]) != describe(operators[i]);
-    out += fmt::format("{}{}{}", first ? "- " : ", ", operators[i].name, last ? ": " + describe(operators[i]) + "\n" : "");
+    out +=
+        fmt::format("{}{}{}", first ? "- " : ", ", operators[i].name, last ? ": " + describe(operators[i]) + "\n" : "");
   }
   return out;
 }
 
 std::string write_field(const Field& field) {
-  std::string out = fmt::format("- {}: {}{}", json_string(field.name), field.ordered ? "ordered " : "", kind_name(field));
+  std::string out =
+      fmt::format("- {}: {}{}", json_string(field.name), field.ordered ? "ordered " : "", kind_name(field));
   if (!field.values.empty()) out += " " + json_strings(field.values);
   if (field.ignore_case) out += ", ignores case";
   if (!field.unit.empty()) out += ", in " + field.unit;
@@ -59,7 +74,8 @@ std::string write_field(const Field& field) {
 std::string write_schema(const Schema& schema) {
   std::string out = "The fields:\n";
   for (const Field& field : schema.fields()) out += write_field(field);
-  if (!schema.params().empty()) out += "\nValues that are filled in later, used as the operand {\"$param\": \"NAME\"}:\n";
+  if (!schema.params().empty())
+    out += "\nValues that are filled in later, used as the operand {\"$param\": \"NAME\"}:\n";
   for (const Param& param : schema.params()) out += write_field(param);
   return out;
 }
@@ -89,7 +105,9 @@ std::string write_feedback(const Schema& schema, const Error& error) {
     out += "\nThe fields concerned:\n";
     for (const Slot slot : failed) out += write_field(schema[slot]);
   }
-  return out + "\nReply with the whole corrected rule as JSON, or with {\"$cannot\": \"the reason\"}. Do not drop a condition to make it pass.";
+  return out +
+         "\nReply with the whole corrected rule as JSON, or with {\"$cannot\": \"the reason\"}. Do not drop a "
+         "condition to make it pass.";
 }
 
 }  // namespace stipule

@@ -43,11 +43,13 @@ std::vector<char*> pointers(const std::vector<std::string>& texts) {
 }
 
 Error cannot_start(const Command& command, int error) {
-  return Error{Code::model_unavailable, fmt::format("cannot start {}: {}", ticked(command.arguments.front()), std::generic_category().message(error))};
+  return Error{Code::model_unavailable, fmt::format("cannot start {}: {}", ticked(command.arguments.front()),
+                                                    std::generic_category().message(error))};
 }
 
 // Between `fork` and `exec`, so it allocates nothing.
-[[noreturn]] void become(char* const* arguments, char* const* environment, std::array<int, 3> streams, pid_t parent, int report) {
+[[noreturn]] void become(char* const* arguments, char* const* environment, std::array<int, 3> streams, pid_t parent,
+                         int report) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int i = 0; i < 3; ++i) dup2(streams[static_cast<std::size_t>(i)], i);
@@ -72,7 +74,8 @@ Result<std::unique_ptr<Process>> Process::start(const Command& command, int outp
   std::vector<char*> environment = pointers(command.environment);
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view name{*variable, std::string_view{*variable}.find('=') + 1};
-    if (std::ranges::none_of(command.environment, [&](const std::string& own) { return own.starts_with(name); })) environment.push_back(*variable);
+    if (std::ranges::none_of(command.environment, [&](const std::string& own) { return own.starts_with(name); }))
+      environment.push_back(*variable);
   }
   environment.push_back(nullptr);
 
@@ -81,7 +84,8 @@ Result<std::unique_ptr<Process>> Process::start(const Command& command, int outp
   process->log_ = memfd_create("log", MFD_CLOEXEC);
   const Descriptor input{memfd_create("input", MFD_CLOEXEC)};
   Pipe report;
-  if (process->log_ < 0 || report.reading.number < 0 || pwrite(input.number, command.input.data(), command.input.size(), 0) != std::ssize(command.input)) {
+  if (process->log_ < 0 || report.reading.number < 0 ||
+      pwrite(input.number, command.input.data(), command.input.size(), 0) != std::ssize(command.input)) {
     return cannot_start(command, errno);
   }
   const std::array streams{input.number, output >= 0 ? output : process->log_, process->log_};
@@ -146,10 +150,12 @@ Result<Output> run_program(const Command& command, std::size_t max_bytes, std::c
       return output;
     } else if (status) {
       const std::string log = process->log();
-      return Error{Code::model_unavailable, fmt::format("the model's program ended with status {}{}{}", *status, log.empty() ? "" : ": ", log)};
+      return Error{Code::model_unavailable,
+                   fmt::format("the model's program ended with status {}{}{}", *status, log.empty() ? "" : ": ", log)};
     }
   }
-  return Error{Code::model_unavailable, fmt::format("the model's program gave no reply within {:g} seconds", static_cast<double>(timeout.count()) / 1000)};
+  return Error{Code::model_unavailable, fmt::format("the model's program gave no reply within {:g} seconds",
+                                                    static_cast<double>(timeout.count()) / 1000)};
 }
 
 }  // namespace stipule

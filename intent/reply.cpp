@@ -31,10 +31,21 @@ std::size_t bracketed_size(std::string_view text) {
   return npos;
 }
 
+bool ends_in_negation(std::string_view prose) {
+  prose = prose.substr(0, prose.find_last_not_of(" \"':(") + 1);
+  return fold_case(prose.substr(prose.find_last_of(" \n$(") + 1, 4)) == "not";
+}
+
+bool continues_rule(std::string_view line) {
+  line = trim(line);
+  const std::string word = fold_case(line.substr(0, std::min<std::size_t>(line.find(' '), 4)));
+  return (word == "and" || word == "or" || word == "&&" || word == "||") && line.find('{') == npos;
+}
+
 // Everything in a reply that is offered as a rule: JSON anywhere, and the text syntax in a code fence.
 class Finder {
  public:
-  explicit Finder(std::string_view reply) : rest_(reply) {}
+  explicit Finder(std::string_view reply) : reply_(reply), rest_(reply) {}
 
   Result<std::vector<std::string_view>> find() {
     while (!rest_.empty()) {
@@ -51,7 +62,7 @@ class Finder {
       }
     }
     if (unclosed_) return cut_off();
-    if (leftovers_) return Error{Code::syntax, "the reply's brackets do not match"};
+    if (leftovers_) return Error{Code::syntax, "part of the rule stands outside its JSON object"};
     return found_;
   }
 
@@ -90,10 +101,14 @@ class Finder {
   void take_bracketed() {
     const std::size_t size = bracketed_size(rest_);
     const std::string_view text = rest_.substr(0, size);
-    if (text.find(':') != npos || text == "{}") found_.push_back(text);
+    const std::string_view before = trim(reply_.substr(0, reply_.size() - rest_.size()));
     skip_past(size, 0);
+    if (text.find(':') == npos && text != "{}") return;
+    found_.push_back(text);
+    leftovers_ = leftovers_ || ends_in_negation(before) || continues_rule(rest_.substr(0, rest_.find('\n')));
   }
 
+  std::string_view reply_;
   std::string_view rest_;
   std::vector<std::string_view> found_;
   bool unclosed_ = false;
@@ -112,14 +127,16 @@ Result<void> check_not_declined(std::string_view text) {
   const auto json = text.find("$cannot") == npos ? Json{} : parse_json(text);
   const Json* reason = json ? find_decline(json.value()) : nullptr;
   if (reason == nullptr) return success();
-  return Error{Code::cannot_express, "the model found no rule for the sentence: " + printable(std::string_view{reason->text}.substr(0, 500)),
+  return Error{Code::cannot_express,
+               "the model found no rule for the sentence: " + printable(std::string_view{reason->text}.substr(0, 500)),
                "say it in terms of the schema's fields, or add the field that it needs"};
 }
 
 }  // namespace
 
 Result<Predicate> read_reply(const Schema& schema, const Reply& reply, const Limits& limits) {
-  if (reply.text.size() > limits.rule_bytes) return Error{Code::too_large, fmt::format("the reply is larger than {} bytes", limits.rule_bytes)};
+  if (reply.text.size() > limits.rule_bytes)
+    return Error{Code::too_large, fmt::format("the reply is larger than {} bytes", limits.rule_bytes)};
   if (reply.cut_off) return cut_off();
   STIPULE_CHECK(check_not_declined(reply.text));
   auto whole = check(schema, reply.text, {limits});

@@ -11,17 +11,23 @@ namespace {
 
 Error about(const Param& param, Error error) {
   Diagnostic& fault = error.diagnostics.front();
-  return Error{Diagnostic{Code::bad_binding, fmt::format("the parameter {} has a bad value: {}", ticked(param.name), fault.message),
-                          std::move(fault.help), {}, {}, std::move(fault.allowed)}};
+  return Error{Diagnostic{Code::bad_binding,
+                          fmt::format("the parameter {} has a bad value: {}", ticked(param.name), fault.message),
+                          std::move(fault.help),
+                          {},
+                          {},
+                          std::move(fault.allowed)}};
 }
 
 // Null is refused: a tenant bound to null by mistake must not match the rows that have no tenant.
 Result<std::vector<Term>> read_param(const Param& param, std::string_view text) {
   auto parsed = parse_json(text, {.depth = 2});
-  if (!parsed) return Error{Code::bad_binding, fmt::format("{} is not JSON", ticked(text)), "text needs double quotes around it"};
+  if (!parsed)
+    return Error{Code::bad_binding, fmt::format("{} is not JSON", ticked(text)), "text needs double quotes around it"};
   const Json& json = parsed.value();
   if (json.is(Json::Type::list) != param.list) {
-    return Error{Code::bad_binding, fmt::format("it is declared as {} but is {}", kind_name(param), describe(json.type))};
+    return Error{Code::bad_binding,
+                 fmt::format("it is declared as {} but is {}", kind_name(param), describe(json.type))};
   }
   std::vector<Term> terms;
   for (const Json& literal : param.list ? std::span{json.items} : std::span{&json, 1}) {
@@ -45,7 +51,8 @@ Bindings& Bindings::set(std::string_view param, const Value& value) {
 Result<Environment> Environment::make(const Schema& schema, const Bindings& bindings) {
   const auto zone = find_zone(bindings.timezone.empty() ? schema.timezone() : bindings.timezone);
   if (!zone) {
-    return Error{Code::bad_binding, fmt::format("unknown time zone {}", ticked(bindings.timezone)), "use an IANA name such as Europe/Berlin"};
+    return Error{Code::bad_binding, fmt::format("unknown time zone {}", ticked(bindings.timezone)),
+                 "use an IANA name such as Europe/Berlin"};
   }
   const auto declared = schema.params();
   Environment environment{bindings.now ? *bindings.now : clock_now(), *zone, {}};
@@ -54,7 +61,12 @@ Result<Environment> Environment::make(const Schema& schema, const Bindings& bind
     const auto param = std::ranges::find(declared, name, &Param::name);
     if (param == declared.end()) {
       const std::vector<std::string> names = names_of(declared);
-      return Error{Diagnostic{Code::bad_binding, fmt::format("the schema declares no parameter {}", ticked(name)), did_you_mean(name, names), {}, {}, names}};
+      return Error{Diagnostic{Code::bad_binding,
+                              fmt::format("the schema declares no parameter {}", ticked(name)),
+                              did_you_mean(name, names),
+                              {},
+                              {},
+                              names}};
     }
     auto terms = read_param(*param, text);
     if (!terms) return about(*param, std::move(terms.error()));
@@ -65,13 +77,15 @@ Result<Environment> Environment::make(const Schema& schema, const Bindings& bind
 
 Result<std::vector<Term>> Environment::resolve(const Schema& schema, ParamRef param, const Field& field) const {
   const Param& declared = schema.params()[param.index];
-  if (!params[param.index]) return Error{Code::bad_binding, fmt::format("the parameter {} is not bound", ticked(declared.name))};
+  if (!params[param.index])
+    return Error{Code::bad_binding, fmt::format("the parameter {} is not bound", ticked(declared.name))};
   std::vector<Term> terms = *params[param.index];
   if (field.kind != Kind::enumeration && field.kind == declared.kind) return terms;
   for (Term& term : terms) {
     const Value& value = std::get<Value>(term);
     const auto* text = std::get_if<std::string>(&value);
-    auto typed = type_literal(text != nullptr ? Json{Json::Type::string, *text} : Json{Json::Type::number, to_json(value)}, field);
+    auto typed = type_literal(
+        text != nullptr ? Json{Json::Type::string, *text} : Json{Json::Type::number, to_json(value)}, field);
     if (!typed) return about(declared, std::move(typed.error()));
     term = std::move(typed.value());
   }
@@ -116,7 +130,8 @@ Result<Bound> Bound::make(const Predicate& predicate, const Bindings& bindings) 
 }
 
 bool Bound::uses_now() const {
-  return std::ranges::any_of(times_->edges, [](const Times::Edge& edge) { return edge.time.form == TimeOperand::Form::maths; });
+  return std::ranges::any_of(times_->edges,
+                             [](const Times::Edge& edge) { return edge.time.form == TimeOperand::Form::maths; });
 }
 
 Result<void> Bound::set_now(Instant now) {

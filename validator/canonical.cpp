@@ -32,7 +32,9 @@ class Simplifier {
     return group;
   }
 
-  static Rule missing(Slot field, bool negated) { return leaf({field, Op::exists, false, false, {Value{true}}}, !negated); }
+  static Rule missing(Slot field, bool negated) {
+    return leaf({field, Op::exists, false, false, {Value{true}}}, !negated);
+  }
 
   Rule test(Test test, bool negated) {
     if (test.op == Op::ne || test.op == Op::nin) {
@@ -83,7 +85,8 @@ struct Written {
 };
 
 Written write(const Schema& schema, const Rule& rule) {
-  if (rule.form == Form::negation) return {rule.form, R"({"$not":)" + write_json_leaf(schema, rule.children.front()) + "}"};
+  if (rule.form == Form::negation)
+    return {rule.form, R"({"$not":)" + write_json_leaf(schema, rule.children.front()) + "}"};
   if (!rule.is_group()) return {rule.form, write_json_leaf(schema, rule)};
 
   Written group{rule.form, rule.form == Form::all ? R"({"$all":[)" : R"({"$any":[)"};

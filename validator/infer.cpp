@@ -26,7 +26,9 @@ unsigned shape_of(const Json& value) {
     case Type::list: return list_bit;
     case Type::object: return object_bit;
     // `10.0` is written so by a program that holds a double.
-    case Type::number: return bit(value.text.find_first_of(".eE") == std::string::npos && read_integer(value.text) ? Kind::integer : Kind::number);
+    case Type::number:
+      return bit(value.text.find_first_of(".eE") == std::string::npos && read_integer(value.text) ? Kind::integer
+                                                                                                  : Kind::number);
     case Type::string: break;
   }
   if (read_day(value.text)) return bit(Kind::date);
@@ -45,8 +47,8 @@ std::optional<Kind> common_kind(unsigned shapes) {
 
 // Keys such as `$id` cannot name a field, and are left out.
 bool is_usable(const std::string& name) {
-  return !name.empty() && name.size() <= Limits::name_bytes && name.front() != '$' && name.find('\0') == std::string::npos &&
-         ("." + name + ".").find(".__proto__.") == std::string::npos &&
+  return !name.empty() && name.size() <= Limits::name_bytes && name.front() != '$' &&
+         name.find('\0') == std::string::npos && ("." + name + ".").find(".__proto__.") == std::string::npos &&
          static_cast<std::size_t>(std::ranges::count(name, '.')) < Limits::name_parts;
 }
 
@@ -90,9 +92,10 @@ Result<Schema> SchemaInference::finish() const {
     if (kind) {
       fields.text(seen.name, kind_name({.kind = *kind, .list = list}));
     } else if (seen.shapes != object_bit) {
-      untestable.text(seen.name, shapes == 0 ? "null or empty in every sample"
-                                 : !list     ? "of several types"
-                                 : shapes == object_bit ? "a list of objects" : "a list of no one type");
+      untestable.text(seen.name, shapes == 0            ? "null or empty in every sample"
+                                 : !list                ? "of several types"
+                                 : shapes == object_bit ? "a list of objects"
+                                                        : "a list of no one type");
     }
   }
   return Schema::parse(JsonObject{}.raw("fields", fields.str()).raw("untestable", untestable.str()).str());

@@ -143,8 +143,9 @@ void find_duplicate_keys(const Json& json, Faults& faults) {
     std::ranges::stable_sort(sorted, {}, &Json::key);
     for (std::size_t i = 1; i < sorted.size() && !faults.full(); ++i) {
       if (sorted[i]->key != sorted[i - 1]->key) continue;
-      faults.add(sorted[i]->key_span, {Code::duplicate_key, fmt::format("the key {} appears twice", ticked(sorted[i]->key)),
-                                       "merge the two members into one"});
+      faults.add(sorted[i]->key_span,
+                 {Code::duplicate_key, fmt::format("the key {} appears twice", ticked(sorted[i]->key)),
+                  "merge the two members into one"});
     }
   }
   for (const Json& item : json.items) find_duplicate_keys(item, faults);

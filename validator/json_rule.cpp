@@ -22,10 +22,18 @@ std::vector<std::string> operator_names(bool comparisons_only) {
 
 // What other query languages call our operators.
 std::string suggest(std::string_view typed, std::span<const std::string> allowed) {
-  constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"$regex", "$matches"}, {"$like", "$contains"}, {"$neq", "$ne"}, {"$ge", "$gte"}, {"$le", "$lte"},
-       {"$notIn", "$nin"}, {"$length", "$size"}, {"$includes", "$contains"}, {"$equals", "$eq"},
-       {"$all", "$containsAll"}, {"$options", "$ignoreCase"}, {"$nor", "$not"}});
+  constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>({{"$regex", "$matches"},
+                                                                                          {"$like", "$contains"},
+                                                                                          {"$neq", "$ne"},
+                                                                                          {"$ge", "$gte"},
+                                                                                          {"$le", "$lte"},
+                                                                                          {"$notIn", "$nin"},
+                                                                                          {"$length", "$size"},
+                                                                                          {"$includes", "$contains"},
+                                                                                          {"$equals", "$eq"},
+                                                                                          {"$all", "$containsAll"},
+                                                                                          {"$options", "$ignoreCase"},
+                                                                                          {"$nor", "$not"}});
   for (const auto& [theirs, ours] : synonyms) {
     if (theirs == typed && std::ranges::count(allowed, ours) > 0) return fmt::format("did you mean `{}`?", ours);
   }
@@ -39,7 +47,8 @@ class JsonRuleReader {
   Syntax rule(const Json& json) {
     std::vector<Syntax> members;
     if (!json.is(Type::object) && !json.is(Type::list)) {
-      refuse(json.span, fmt::format("a rule is an object, not {}", describe(json.type)), {}, R"(as in {"total": {"$gte": 50}})");
+      refuse(json.span, fmt::format("a rule is an object, not {}", describe(json.type)), {},
+             R"(as in {"total": {"$gte": 50}})");
     }
     for (const Json& item : json.items) members.push_back(json.is(Type::list) ? clause(item) : member(item));
     return Syntax::group(Form::all, std::move(members));
@@ -83,7 +92,8 @@ class JsonRuleReader {
     if (json.items.empty()) return refuse(json.span, fmt::format("there is no test on {}", ticked(on.field)), on);
     const Json* flag = json.find("$ignoreCase");
     if (flag != nullptr) {
-      const auto operator_count = std::ranges::count_if(json.items, [](const Json& m) { return m.key.starts_with('$'); });
+      const auto operator_count =
+          std::ranges::count_if(json.items, [](const Json& m) { return m.key.starts_with('$'); });
       if (!flag->is(Type::boolean)) return refuse(flag->span, "`$ignoreCase` takes true or false", on);
       if (operator_count == 1) return refuse(flag->key_span, "`$ignoreCase` needs an operator beside it", on);
       on.ignore_case = flag->is_true();
@@ -124,7 +134,8 @@ class JsonRuleReader {
     return Syntax::group(Form::all, std::move(members));
   }
 
-  Syntax unknown_operator(std::string_view name, Span span, const std::string& field, std::vector<std::string> allowed) {
+  Syntax unknown_operator(std::string_view name, Span span, const std::string& field,
+                          std::vector<std::string> allowed) {
     if (faults_.full()) return {};
     std::string help = suggest(name, allowed);
     const bool needs_field = field.empty() && (find_operator(name) != nullptr || name == "$ignoreCase");

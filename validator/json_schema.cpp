@@ -33,7 +33,8 @@ std::vector<const Json*> alternatives(const Json& schema) {
   std::vector<const Json*> found;
   for (const std::string_view keyword : {"anyOf", "oneOf"}) {
     for (const Json& option : schema[keyword].items) {
-      const bool is_null = option["type"].text == "null" || (option["not"].is(Type::object) && option["not"].items.empty());
+      const bool is_null =
+          option["type"].text == "null" || (option["not"].is(Type::object) && option["not"].items.empty());
       if (!is_null) found.push_back(&option);
     }
   }
@@ -95,7 +96,8 @@ class JsonSchemaReader {
       const auto [known, fresh] = targets_.try_emplace(ref->text);
       if (fresh) known->second = find_target(std::string_view{ref->text}.substr(1));
       if (known->second != nullptr) unwrap(*known->second, layers);
-      if (known->second == nullptr && fresh) reader_.refuse(ref->span, fmt::format("{} leads nowhere", ticked(ref->text)));
+      if (known->second == nullptr && fresh)
+        reader_.refuse(ref->span, fmt::format("{} leads nowhere", ticked(ref->text)));
     }
     for (const Json& part : schema["allOf"].items) unwrap(part, layers);
     if (const auto options = alternatives(schema); options.size() == 1) unwrap(*options.front(), layers);
@@ -151,12 +153,14 @@ class JsonSchemaReader {
     const auto add = [&](const Json& schema) {
       const std::size_t before = list.items.size();
       if (const Json* only = schema.find("const")) list.items.push_back(*only);
-      if (list.items.size() == before) list.items.insert(list.items.end(), schema["enum"].items.begin(), schema["enum"].items.end());
+      if (list.items.size() == before)
+        list.items.insert(list.items.end(), schema["enum"].items.begin(), schema["enum"].items.end());
       return list.items.size() > before;
     };
     for (const Json* schema : layers.schemas) {
       const auto options = alternatives(*schema);
-      if (add(*schema) || (options.size() > 1 && std::ranges::all_of(options, [&](const Json* o) { return add(*o); }))) break;
+      if (add(*schema) || (options.size() > 1 && std::ranges::all_of(options, [&](const Json* o) { return add(*o); })))
+        break;
       list.items.clear();
     }
     std::erase_if(list.items, [](const Json& value) { return value.is(Type::null); });

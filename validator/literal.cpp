@@ -13,7 +13,8 @@ namespace {
 using Type = Json::Type;
 
 std::string_view wanted(Kind kind) {
-  constexpr std::array words{"true or false", "an integer", "a number", "a string", "one of its listed values", "a time", "a day"};
+  constexpr std::array words{"true or false", "an integer", "a number", "a string", "one of its listed values",
+                             "a time",        "a day"};
   return words[static_cast<std::size_t>(kind)];
 }
 
@@ -21,10 +22,12 @@ Error wrong_kind(const Json& literal, const Field& field) {
   Diagnostic fault{Code::bad_operand, fmt::format("{} takes {}, not {}", ticked(field.name), wanted(field.kind),
                                                   literal.key == bare_time ? "a time" : describe(literal.type))};
   const bool numeric = field.kind == Kind::integer || field.kind == Kind::number;
-  const bool quoted = literal.is(Type::string) && (numeric ? is_json_number(literal.text) : literal.text == "true" || literal.text == "false");
+  const bool quoted = literal.is(Type::string) &&
+                      (numeric ? is_json_number(literal.text) : literal.text == "true" || literal.text == "false");
   if (quoted) fault.help = "remove the quotes";
   if (field.kind == Kind::string && !literal.text.empty() && !literal.is(Type::null)) fault.help = "put it in quotes";
-  if (literal.is(Type::list)) fault.help = field.list ? "for several values, use `$containsAny`" : "for several values, use `$in`";
+  if (literal.is(Type::list))
+    fault.help = field.list ? "for several values, use `$containsAny`" : "for several values, use `$in`";
   fault.allowed = field.values;
   return Error{std::move(fault)};
 }
@@ -37,7 +40,8 @@ Result<Term> type_number(const std::string& digits, Kind kind) {
   }
   // The canonical form would drop such a fraction, and two different rules would share a hash.
   if (kind == Kind::integer && *number == std::floor(*number)) {
-    return Error{Code::bad_operand, fmt::format("{} has more digits than a fraction can keep", ticked(digits)), "use a whole number"};
+    return Error{Code::bad_operand, fmt::format("{} has more digits than a fraction can keep", ticked(digits)),
+                 "use a whole number"};
   }
   return Value{*number + 0.0};
 }
@@ -57,8 +61,12 @@ Result<Term> type_literal(const Json& literal, const Field& field) {
   if (literal.key == bare_time) return wrong_kind(literal, field);
   if (literal.text.find('\0') != std::string::npos) return Error{Code::bad_operand, "a string operand cannot hold NUL"};
   if (field.kind == Kind::enumeration && std::ranges::find(field.values, literal.text) == field.values.end()) {
-    return Error{Diagnostic{Code::bad_operand, fmt::format("{} is not a value of {}", ticked(literal.text), ticked(field.name)),
-                            did_you_mean(literal.text, field.values), {}, {}, field.values}};
+    return Error{Diagnostic{Code::bad_operand,
+                            fmt::format("{} is not a value of {}", ticked(literal.text), ticked(field.name)),
+                            did_you_mean(literal.text, field.values),
+                            {},
+                            {},
+                            field.values}};
   }
   return Value{literal.text};
 }

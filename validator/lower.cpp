@@ -25,7 +25,8 @@ Condition group(std::vector<Condition> members) {
   using Opposite = std::conditional_t<std::is_same_v<Group, All>, Any, All>;
   Group flat;
   for (Condition& member : members) {
-    if (const auto* other = std::get_if<Opposite>(&member.node); other != nullptr && other->members.empty()) return {Opposite{}};
+    if (const auto* other = std::get_if<Opposite>(&member.node); other != nullptr && other->members.empty())
+      return {Opposite{}};
     if (auto* same = std::get_if<Group>(&member.node)) {
       std::ranges::move(same->members, std::back_inserter(flat.members));
     } else {
@@ -102,7 +103,9 @@ class Lowering {
       return {Matches{slot, {pattern, &pattern->tree}, pattern->source}};
     }
     if (info(test.op).compares()) return comparison(test, relation_of(test.op), test.terms.front());
-    const Position position = test.op == Op::starts_with ? Position::start : test.op == Op::ends_with ? Position::end : Position::anywhere;
+    const Position position = test.op == Op::starts_with ? Position::start
+                              : test.op == Op::ends_with ? Position::end
+                                                         : Position::anywhere;
     return {Substring{slot, position, operand(test, test.terms.front()), test.ignore_case}};
   }
 
@@ -111,7 +114,8 @@ class Lowering {
     const std::optional<Value> value = fixed_value(term);
     const bool enum_order = field.kind == Kind::enumeration && relation != Relation::equal;
     if (const auto* other = std::get_if<FieldRef>(&term)) {
-      return enum_order ? enum_against_enum(test.field, relation, other->slot) : Condition{CompareFields{test.field, relation, other->slot}};
+      return enum_order ? enum_against_enum(test.field, relation, other->slot)
+                        : Condition{CompareFields{test.field, relation, other->slot}};
     }
     if (enum_order && value) return one_of(test.field, enum_range(field, relation, std::get<std::string>(*value)));
     if (enum_order) return {OneOf{test.field, defer(test, term, Late::Use::enum_range)}};
@@ -119,14 +123,17 @@ class Lowering {
     if (value && is_fraction(test, *value)) {
       const auto floor = static_cast<std::int64_t>(std::floor(std::get<double>(*value)));
       if (relation == Relation::equal) return {Any{}};
-      if (relation == Relation::less || relation == Relation::at_most) return {Compare{test.field, Relation::at_most, {{floor}}}};
+      if (relation == Relation::less || relation == Relation::at_most)
+        return {Compare{test.field, Relation::at_most, {{floor}}}};
       return {Compare{test.field, Relation::at_least, {{floor + 1}}}};
     }
     return {Compare{test.field, relation, operand(test, term), test.ignore_case}};
   }
 
   Condition period(const Test& test, Relation relation, const Term& term) {
-    const auto bound = [&](Relation side, Late::Use edge) { return Condition{Compare{test.field, side, defer(test, term, edge)}}; };
+    const auto bound = [&](Relation side, Late::Use edge) {
+      return Condition{Compare{test.field, side, defer(test, term, edge)}};
+    };
     switch (relation) {
       case Relation::at_least:
       case Relation::less: return bound(relation, Late::Use::period_start);
@@ -200,6 +207,8 @@ std::vector<Value> enum_range(const Field& field, Relation relation, const std::
   return values;
 }
 
-Condition lower(const Schema& schema, const Rule& simple, std::vector<Late>& late) { return Lowering(schema, late).rule(simple); }
+Condition lower(const Schema& schema, const Rule& simple, std::vector<Late>& late) {
+  return Lowering(schema, late).rule(simple);
+}
 
 }  // namespace stipule

@@ -11,8 +11,24 @@
 namespace stipule {
 
 enum class Op : std::uint8_t {
-  eq, ne, in, nin, gt, gte, lt, lte, between,
-  starts_with, ends_with, contains, matches, contains_any, contains_all, size, exists, changed,
+  eq,
+  ne,
+  in,
+  nin,
+  gt,
+  gte,
+  lt,
+  lte,
+  between,
+  starts_with,
+  ends_with,
+  contains,
+  matches,
+  contains_any,
+  contains_all,
+  size,
+  exists,
+  changed,
 };
 
 struct Operator {
@@ -30,7 +46,8 @@ struct Operator {
     const bool is_string = !field.list && field.kind == Kind::string;
     switch (fields) {
       case Fields::scalars: return !field.list;
-      case Fields::ordered: return !field.list && field.kind != Kind::boolean && (field.kind != Kind::enumeration || field.ordered);
+      case Fields::ordered:
+        return !field.list && field.kind != Kind::boolean && (field.kind != Kind::enumeration || field.ordered);
       case Fields::strings: return is_string;
       case Fields::strings_and_lists: return is_string || field.list;
       case Fields::lists: return field.list;

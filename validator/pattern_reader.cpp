@@ -1,4 +1,5 @@
-// The pattern subset, by recursive descent. What RE2 accepts beyond it is refused by name, never read as something else.
+// The pattern subset, by recursive descent. What RE2 accepts beyond it is refused by name, never read as something
+// else.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -46,7 +47,8 @@ std::size_t states(const PatternNode& node) {
 
 class PatternReader {
  public:
-  PatternReader(std::string_view source, bool ignore_case) : source_(source), rest_(source), ignore_case_(ignore_case) {}
+  PatternReader(std::string_view source, bool ignore_case)
+      : source_(source), rest_(source), ignore_case_(ignore_case) {}
 
   Result<PatternNode> read() {
     ignore_case_ = take("(?i)") || ignore_case_;
@@ -103,7 +105,8 @@ class PatternReader {
   std::optional<int> count() {
     unsigned value = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    if (error != std::errc{} || value > most_repeats || (rest_.front() == '0' && end > rest_.data() + 1)) return std::nullopt;
+    if (error != std::errc{} || value > most_repeats || (rest_.front() == '0' && end > rest_.data() + 1))
+      return std::nullopt;
     rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
     return static_cast<int>(value);
   }
@@ -119,26 +122,30 @@ class PatternReader {
       const auto min = count();
       const auto max = !take(",") ? min : rest_.starts_with('}') ? PatternNode::unbounded : count();
       if (!min || !max || (*max != PatternNode::unbounded && *max < *min) || !take("}")) {
-        return refuse("a count must be `{n}`, `{m,}` or `{m,n}`, rising and at most 255", "write `\\{` for the character itself");
+        return refuse("a count must be `{n}`, `{m,}` or `{m,n}`, rising and at most 255",
+                      "write `\\{` for the character itself");
       }
       node.min = *min;
       node.max = *max;
     }
-    if (rest_.starts_with('?')) return refuse("lazy repeats are not supported", "remove the `?`; it cannot change whether there is a match");
+    if (rest_.starts_with('?'))
+      return refuse("lazy repeats are not supported", "remove the `?`; it cannot change whether there is a match");
     if (at_repeat()) return refuse("a repeat follows a repeat");
     node.children.push_back(std::move(item));
     return node;
   }
 
   Result<PatternNode> atom(std::size_t depth) {
-    if (at_repeat()) return refuse("there is nothing to repeat", "any text is `.*`; put `\\` before a character to mean itself");
+    if (at_repeat())
+      return refuse("there is nothing to repeat", "any text is `.*`; put `\\` before a character to mean itself");
     if (take("^")) return PatternNode{Type::text_start};
     if (take("$")) return PatternNode{Type::text_end};
     if (take("\\b")) return PatternNode{Type::word_boundary};
     if (take(".")) return PatternNode{Type::chars, complement({{'\n', '\n'}})};
     if (take("[")) return bracket();
     if (rest_.starts_with("(?") && !rest_.starts_with("(?:")) {
-      return refuse("look-arounds, named groups and flags are not supported", "only `(...)`, `(?:...)` and a leading `(?i)` are");
+      return refuse("look-arounds, named groups and flags are not supported",
+                    "only `(...)`, `(?:...)` and a leading `(?i)` are");
     }
     if (take("(?:") || take("(")) {
       if (depth == deepest_group) return refuse("groups are nested too deeply");
@@ -200,8 +207,10 @@ class PatternReader {
     const std::string_view digits = rest_.substr(0, braced ? rest_.find('}') : 2);
     std::uint32_t value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
-    const bool whole = error == std::errc{} && end == digits.data() + digits.size() && (braced ? digits.size() < rest_.size() : digits.size() == 2);
-    if (!whole || value > last_character || (value >= 0xD800 && value <= 0xDFFF)) return refuse("`\\x` needs a character's code in hex");
+    const bool whole = error == std::errc{} && end == digits.data() + digits.size() &&
+                       (braced ? digits.size() < rest_.size() : digits.size() == 2);
+    if (!whole || value > last_character || (value >= 0xD800 && value <= 0xDFFF))
+      return refuse("`\\x` needs a character's code in hex");
     rest_.remove_prefix(digits.size() + (braced ? 1 : 0));
     return char32_t{value};
   }

@@ -26,7 +26,8 @@ void write_class(const std::vector<CharRange>& ranges, const PatternSyntax& synt
     out += syntax.nothing;
     return;
   }
-  if (ranges.size() == 1 && ranges[0].first == ranges[0].last) return write_character(ranges[0].first, false, syntax, out);
+  if (ranges.size() == 1 && ranges[0].first == ranges[0].last)
+    return write_character(ranges[0].first, false, syntax, out);
   const std::vector<CharRange> others = complement(ranges);
   const bool negated = ranges.back().last == last_character && !others.empty();
   out += negated ? "[^" : "[";

@@ -16,17 +16,20 @@ void check_counts(const Tree<Test>& rule, std::size_t members, const Limits& lim
   if (rule.depth() > limits.depth) {
     faults.add(whole, {Code::too_deep, fmt::format("the rule is nested more than {} deep", limits.depth)});
   } else if (tests > limits.operators) {
-    faults.add(whole, {Code::too_many_operators, fmt::format("the rule has {} tests; the limit is {}", tests, limits.operators),
+    faults.add(whole, {Code::too_many_operators,
+                       fmt::format("the rule has {} tests; the limit is {}", tests, limits.operators),
                        "many tests of one field for equality can be one `$in`"});
   } else if (members > limits.list_members) {
-    faults.add(whole, {Code::too_many_operators, fmt::format("the rule's lists have {} members; the limit is {}", members, limits.list_members)});
+    faults.add(whole, {Code::too_many_operators,
+                       fmt::format("the rule's lists have {} members; the limit is {}", members, limits.list_members)});
   }
 }
 
 std::size_t count_members(const Syntax& syntax) {
   std::size_t members = 0;
   syntax.each_leaf([&](const Syntax& leaf) {
-    if (leaf.test.operand.is(Json::Type::list) && leaf.test.op != Op::between) members += leaf.test.operand.items.size();
+    if (leaf.test.operand.is(Json::Type::list) && leaf.test.op != Op::between)
+      members += leaf.test.operand.items.size();
   });
   return members;
 }
@@ -80,7 +83,8 @@ Result<Predicate> check(const Schema& schema, std::string_view rule, const Check
   Faults warnings(rule, limits.diagnostics);
 
   // A group takes two levels of JSON, and a test a few more with its nested names.
-  const JsonLimits json_limits{2 * limits.depth + Limits::name_parts + 8, limits.list_members + 8 * limits.operators, limits.diagnostics};
+  const JsonLimits json_limits{2 * limits.depth + Limits::name_parts + 8, limits.list_members + 8 * limits.operators,
+                               limits.diagnostics};
   Json json;
   Syntax syntax;
   if (body.starts_with('{') || body.starts_with('[')) {
@@ -106,8 +110,12 @@ Result<Predicate> check(const Schema& schema, std::string_view rule, const Check
   return assemble(schema, std::move(typed), simple, warnings.take().diagnostics);
 }
 
-Result<Predicate> all_of(const Predicate& first, const Predicate& second) { return combine(Form::all, std::array{first, second}); }
-Result<Predicate> any_of(const Predicate& first, const Predicate& second) { return combine(Form::any, std::array{first, second}); }
+Result<Predicate> all_of(const Predicate& first, const Predicate& second) {
+  return combine(Form::all, std::array{first, second});
+}
+Result<Predicate> any_of(const Predicate& first, const Predicate& second) {
+  return combine(Form::any, std::array{first, second});
+}
 Result<Predicate> negate(const Predicate& predicate) { return combine(Form::negation, {&predicate, 1}); }
 
 const Schema& Predicate::schema() const { return data_->schema; }

@@ -18,7 +18,8 @@ std::string say_time(const TimeOperand& time) {
   }
   const auto& steps = time.steps;
   const char rounding = time.rounding == 0 && time.kind == Kind::date && steps.empty() ? 'd' : time.rounding;
-  if (rounding != 0 && (steps.empty() || (steps.size() == 1 && steps[0].unit == rounding && std::abs(steps[0].count) <= 1))) {
+  if (rounding != 0 &&
+      (steps.empty() || (steps.size() == 1 && steps[0].unit == rounding && std::abs(steps[0].count) <= 1))) {
     const auto which = static_cast<std::size_t>(steps.empty() ? 1 : steps[0].count + 1);
     if (rounding == 'd') return std::array{"yesterday", "today", "tomorrow"}[which];
     return fmt::format("{} {}", std::array{"last", "this", "next"}[which], unit_name(rounding));
@@ -43,9 +44,11 @@ Verbs verbs(Op op, bool time) {
     case Op::eq: return {"is", "is not"};
     case Op::in: return {"is", "is none of"};
     case Op::gt: return time ? Verbs{"is after", "is not after"} : Verbs{"is more than", "is not more than"};
-    case Op::gte: return time ? Verbs{"is no earlier than", "is missing or before"} : Verbs{"is at least", "is not at least"};
+    case Op::gte:
+      return time ? Verbs{"is no earlier than", "is missing or before"} : Verbs{"is at least", "is not at least"};
     case Op::lt: return time ? Verbs{"is before", "is not before"} : Verbs{"is less than", "is not less than"};
-    case Op::lte: return time ? Verbs{"is no later than", "is missing or after"} : Verbs{"is at most", "is not at most"};
+    case Op::lte:
+      return time ? Verbs{"is no later than", "is missing or after"} : Verbs{"is at most", "is not at most"};
     case Op::between: return {"is from", "is not from"};
     case Op::starts_with: return {"starts with", "does not start with"};
     case Op::ends_with: return {"ends with", "does not end with"};
@@ -62,7 +65,8 @@ std::string say_term(const Schema& schema, const Field& field, const Term& term)
   if (is_null(term)) return "missing";
   if (const TimeOperand* time = time_of(term)) return say_time(*time);
   if (const auto* other = std::get_if<FieldRef>(&term)) return "the field " + write_name(schema[other->slot].name);
-  if (const auto* param = std::get_if<ParamRef>(&term)) return "the parameter " + write_name(schema.params()[param->index].name);
+  if (const auto* param = std::get_if<ParamRef>(&term))
+    return "the parameter " + write_name(schema.params()[param->index].name);
   const bool has_unit = !field.unit.empty() && (field.kind == Kind::integer || field.kind == Kind::number);
   return write_term(schema, term) + (has_unit ? " " + field.unit : "");
 }
@@ -73,7 +77,8 @@ std::string say_test(const Schema& schema, const Test& test, bool negated) {
   const Op op = test.op == Op::ne ? Op::eq : test.op == Op::nin ? Op::in : test.op;
   const bool is_flag = info(op).takes == Operator::Takes::flag;
   negated = negated != (op != test.op || (is_flag && !flag_of(test)));
-  const Verbs verb = op == Op::exists && field.list ? Verbs{"is not empty", "is empty"} : verbs(op, field.kind > Kind::enumeration);
+  const Verbs verb =
+      op == Op::exists && field.list ? Verbs{"is not empty", "is empty"} : verbs(op, field.kind > Kind::enumeration);
   std::string out = fmt::format("{} {}", subject, negated ? verb.no : verb.yes);
   if (is_flag) return out;
 

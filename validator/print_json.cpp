@@ -28,8 +28,8 @@ std::string write(const Schema& schema, const Rule& rule) {
   // Tests of different fields read best as the members of one object.
   std::unordered_set<Slot> fields;
   const bool one_object = rule.form == Form::all && std::ranges::all_of(rule.children, [&](const Rule& child) {
-    return child.form == Form::test && fields.insert(child.test.field).second;
-  });
+                            return child.form == Form::test && fields.insert(child.test.field).second;
+                          });
   JsonObject object;
   std::vector<std::string> members;
   for (const Rule& child : rule.children) {
@@ -45,8 +45,10 @@ std::string write(const Schema& schema, const Rule& rule) {
 std::string write_term(const Schema& schema, const Term& term) {
   if (const auto* value = std::get_if<Value>(&term)) return to_json(*value);
   if (const TimeOperand* time = time_of(term)) return json_string(time->text);
-  if (const auto* field = std::get_if<FieldRef>(&term)) return JsonObject{}.text("$field", schema[field->slot].name).str();
-  if (const auto* param = std::get_if<ParamRef>(&term)) return JsonObject{}.text("$param", schema.params()[param->index].name).str();
+  if (const auto* field = std::get_if<FieldRef>(&term))
+    return JsonObject{}.text("$field", schema[field->slot].name).str();
+  if (const auto* param = std::get_if<ParamRef>(&term))
+    return JsonObject{}.text("$param", schema.params()[param->index].name).str();
   return json_string(std::get<std::shared_ptr<const Pattern>>(term)->source);
 }
 

@@ -10,7 +10,8 @@ namespace {
 std::string write_term_text(const Schema& schema, const Term& term) {
   if (const auto* field = std::get_if<FieldRef>(&term)) return write_name(schema[field->slot].name);
   if (const auto* param = std::get_if<ParamRef>(&term)) return ":" + write_name(schema.params()[param->index].name);
-  if (const TimeOperand* time = time_of(term); time != nullptr && time->form == TimeOperand::Form::maths) return time->text;
+  if (const TimeOperand* time = time_of(term); time != nullptr && time->form == TimeOperand::Form::maths)
+    return time->text;
   // Single quotes spare a pattern's backslashes from doubling.
   if (const auto* pattern = std::get_if<std::shared_ptr<const Pattern>>(&term)) {
     const std::string& source = (*pattern)->source;
@@ -29,7 +30,9 @@ std::string write_test(const Schema& schema, const Test& test) {
   for (const Term& term : test.terms) terms.push_back(write_term_text(schema, term));
   std::string operand = join(terms, test.op == Op::between ? " and " : ", ");
   if (test.op != Op::between && has_members(schema, test)) operand = "(" + operand + ")";
-  const std::string_view letter_case = !overrides_case(field, test) ? "" : test.ignore_case ? " ignoring case" : " respecting case";
+  const std::string_view letter_case = !overrides_case(field, test) ? ""
+                                       : test.ignore_case           ? " ignoring case"
+                                                                    : " respecting case";
   return fmt::format("{} {} {}{}", subject, info(test.op).text, operand, letter_case);
 }
 

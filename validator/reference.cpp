@@ -38,7 +38,8 @@ class Evaluator {
   [[nodiscard]] std::vector<Value> read(const Record& record, Slot slot) const {
     const Cell& cell = record.cells()[slot];
     std::vector<Value> values;
-    for (const Cell& element : schema_[slot].list ? cell.list() : std::span{&cell, 1}) values.push_back(value_of(element, schema_[slot].kind));
+    for (const Cell& element : schema_[slot].list ? cell.list() : std::span{&cell, 1})
+      values.push_back(value_of(element, schema_[slot].kind));
     return values;
   }
 
@@ -61,7 +62,8 @@ class Evaluator {
     if (test.of_size) values = {static_cast<std::int64_t>(values.size())};
 
     const auto is_held = [&](const Term& term) {
-      return std::ranges::any_of(values, [&](const Value& value) { return equals(field, value, term, test.ignore_case); });
+      return std::ranges::any_of(values,
+                                 [&](const Value& value) { return equals(field, value, term, test.ignore_case); });
     };
     if (test.op == Op::contains_all) return std::ranges::all_of(terms, is_held);
     if (field.list || test.op == Op::eq || test.op == Op::in) return std::ranges::any_of(terms, is_held);
@@ -75,12 +77,16 @@ class Evaluator {
       case Op::lt: return order(field, value, terms[0]) < 0;
       case Op::lte: return order(field, value, terms[0]) <= 0;
       case Op::between: return order(field, value, terms[0]) >= 0 && order(field, value, terms[1]) <= 0;
-      case Op::matches: return Regex(write_pattern(std::get<std::shared_ptr<const Pattern>>(terms[0])->tree)).search(std::get<std::string>(value));
+      case Op::matches:
+        return Regex(write_pattern(std::get<std::shared_ptr<const Pattern>>(terms[0])->tree))
+            .search(std::get<std::string>(value));
       default: break;
     }
     const std::string text = cased(value, test.ignore_case);
     const std::string part = cased(std::get<Value>(terms[0]), test.ignore_case);
-    return test.op == Op::starts_with ? text.starts_with(part) : test.op == Op::ends_with ? text.ends_with(part) : text.find(part) != std::string::npos;
+    return test.op == Op::starts_with ? text.starts_with(part)
+           : test.op == Op::ends_with ? text.ends_with(part)
+                                      : text.find(part) != std::string::npos;
   }
 
   static std::string cased(const Value& value, bool ignore_case) {
@@ -99,7 +105,9 @@ class Evaluator {
     if (const TimeOperand* time = time_of(term)) {
       const Period period = time->period(environment_.now, environment_.zone).value();
       const std::int64_t at = std::get<std::int64_t>(value);
-      return at < period.start ? std::partial_ordering::less : at >= period.end ? std::partial_ordering::greater : std::partial_ordering::equivalent;
+      return at < period.start  ? std::partial_ordering::less
+             : at >= period.end ? std::partial_ordering::greater
+                                : std::partial_ordering::equivalent;
     }
     const auto* other = std::get_if<FieldRef>(&term);
     const Value operand = other != nullptr ? read(record_, other->slot).front() : std::get<Value>(term);
@@ -114,7 +122,8 @@ class Evaluator {
 
 }  // namespace
 
-Result<bool> evaluate(const Predicate& predicate, const Record& record, const Bindings& bindings, const Record* previous) {
+Result<bool> evaluate(const Predicate& predicate, const Record& record, const Bindings& bindings,
+                      const Record* previous) {
   const Schema& schema = predicate.schema();
   STIPULE_CHECK(record.expect_schema(schema));
   if (previous != nullptr) STIPULE_CHECK(previous->expect_schema(schema));

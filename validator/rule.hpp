@@ -24,7 +24,8 @@ struct ParamRef {
 };
 
 /// One operand. A missing `Value` is null, and a double on an integer field has a fraction.
-using Term = std::variant<Value, std::shared_ptr<const TimeOperand>, std::shared_ptr<const Pattern>, FieldRef, ParamRef>;
+using Term =
+    std::variant<Value, std::shared_ptr<const TimeOperand>, std::shared_ptr<const Pattern>, FieldRef, ParamRef>;
 
 struct Test {
   Slot field = 0;
@@ -56,7 +57,9 @@ inline bool has_members(const Schema& schema, const Test& test) {
   return (takes == list || takes == list_with_nulls || takes == bounds) && !is_list_param(schema, test);
 }
 inline bool flag_of(const Test& test) { return std::get<bool>(std::get<Value>(test.terms.front())); }
-inline const std::string& question_of(const Test& test) { return std::get<std::string>(std::get<Value>(test.terms.front())); }
+inline const std::string& question_of(const Test& test) {
+  return std::get<std::string>(std::get<Value>(test.terms.front()));
+}
 /// What the operands of `$size` are values of.
 inline const Field& size_field() {
   static const Field size{.name = "size", .kind = Kind::integer};
@@ -95,7 +98,8 @@ struct Predicate::Data {
 };
 
 /// Layer 5: names, operators and operands against the schema.
-Rule type_rule(const Syntax& syntax, const Schema& schema, const CheckOptions& options, Faults& faults, Faults& warnings);
+Rule type_rule(const Syntax& syntax, const Schema& schema, const CheckOptions& options, Faults& faults,
+               Faults& warnings);
 /// A JSON literal as a value of the field's kind. Fails with `bad-operand`.
 Result<Term> type_literal(const Json& literal, const Field& field);
 /// Of two values that are not missing. Enums follow their list, and an unlisted value has no order.

@@ -82,8 +82,8 @@ void SchemaReader::read_kind(const Json& name, Field& field) {
   if (!expect(name, Type::string)) return;
   std::vector<std::string> known;
   for (const bool list : {false, true}) {
-    for (const Kind kind : {Kind::boolean, Kind::integer, Kind::number, Kind::string, Kind::timestamp, Kind::date,
-                            Kind::enumeration}) {
+    for (const Kind kind :
+         {Kind::boolean, Kind::integer, Kind::number, Kind::string, Kind::timestamp, Kind::date, Kind::enumeration}) {
       const std::string spelling = kind_name({.kind = kind, .list = list});
       if (spelling == name.text) {
         field.kind = kind;
@@ -114,7 +114,8 @@ void SchemaReader::read_attributes(const Json& attributes, Field& field) {
     const auto text = [&] { return expect(member, Type::string) ? member.text : ""; };
     const auto flag = [&] { return expect(member, Type::boolean) && member.is_true(); };
     if (member.key == "enum") {
-      if (field.kind != Kind::string && field.kind != Kind::enumeration) refuse(member.key_span, "an enum holds strings");
+      if (field.kind != Kind::string && field.kind != Kind::enumeration)
+        refuse(member.key_span, "an enum holds strings");
       if (expect(member, Type::list)) read_values(member, field);
     } else if (member.key == "list") {
       field.list = flag();
@@ -136,8 +137,9 @@ void SchemaReader::read_attributes(const Json& attributes, Field& field) {
       if (member.items.empty()) refuse(member.span, "a path needs at least one key");
       for (const Json& key : member.items) field.path.push_back(expect(key, Type::string) ? key.text : "");
     } else if (member.key != "kind") {
-      refuse_choice(member.key_span, "field setting", member.key,
-                    {"kind", "enum", "list", "ordered", "ignoreCase", "column", "path", "unit", "description", "examples"});
+      refuse_choice(
+          member.key_span, "field setting", member.key,
+          {"kind", "enum", "list", "ordered", "ignoreCase", "column", "path", "unit", "description", "examples"});
     }
   }
 }
@@ -175,7 +177,8 @@ void SchemaReader::add_field(Field field, Span span) {
   if (!accept_name(field.name, span)) return;
   check_attributes(field, span);
   if (!names_.insert(field.name).second) refuse(span, fmt::format("{} is declared twice", ticked(field.name)));
-  if (names_.size() > Limits::schema_fields) refuse(span, fmt::format("there are over {} fields", Limits::schema_fields));
+  if (names_.size() > Limits::schema_fields)
+    refuse(span, fmt::format("there are over {} fields", Limits::schema_fields));
   if (field.column.empty()) field.column = field.name;
   if (field.kind != Kind::enumeration) field.values.clear();
   declarations.fields.push_back(std::move(field));

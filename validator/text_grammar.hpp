@@ -10,7 +10,21 @@ namespace stipule::grammar {
 
 using namespace tao::pegtl;
 
-enum class Wanted { condition, comparison, value, list, next_member, close, upper_bound, null, with, letter_case, question, name, end };
+enum class Wanted {
+  condition,
+  comparison,
+  value,
+  list,
+  next_member,
+  close,
+  upper_bound,
+  null,
+  with,
+  letter_case,
+  question,
+  name,
+  end
+};
 
 /// Matches `Rule`, or ends the parse with what was wanted.
 template <Wanted>

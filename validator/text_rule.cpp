@@ -27,7 +27,8 @@ bool begins_with(std::string_view word, char lower) { return (word.front() | 0x2
 
 class Builder {
  public:
-  Builder(std::string_view source, const Limits& limits, Faults& faults) : source_(source), limits_(limits), faults_(faults) {}
+  Builder(std::string_view source, const Limits& limits, Faults& faults)
+      : source_(source), limits_(limits), faults_(faults) {}
 
   // A parse that has failed cannot go on, and PEGTL is left by throwing.
   [[noreturn]] void stop(std::string_view at, Diagnostic diagnostic) {
@@ -99,7 +100,9 @@ class Builder {
       return;
     }
     auto parsed = parse_json(quoted);
-    if (!parsed) stop(quoted, {Code::syntax, parsed.error().message(), "double quotes take JSON's escapes; in single quotes, `\\` is an ordinary character"});
+    if (!parsed)
+      stop(quoted, {Code::syntax, parsed.error().message(),
+                    "double quotes take JSON's escapes; in single quotes, `\\` is an ordinary character"});
     operand(quoted, Type::string, std::move(parsed.value().text));
   }
 
@@ -112,7 +115,8 @@ class Builder {
   }
 
   void time(std::string_view text) {
-    operand(text, Type::string, is_digit(text.front()) ? std::string{text} : fmt::format("now{}", text.substr(3))).key = bare_time;
+    operand(text, Type::string, is_digit(text.front()) ? std::string{text} : fmt::format("now{}", text.substr(3))).key =
+        bare_time;
   }
 
   void close_list(std::string_view bracket) {
@@ -149,7 +153,8 @@ class Builder {
   }
 
   void refuse_past_depth(std::string_view at, std::size_t depth) {
-    if (depth > limits_.depth) stop(at, {Code::too_deep, fmt::format("the rule is nested more than {} deep", limits_.depth)});
+    if (depth > limits_.depth)
+      stop(at, {Code::too_deep, fmt::format("the rule is nested more than {} deep", limits_.depth)});
   }
 
   std::string_view source_;
@@ -174,13 +179,24 @@ std::string advice(std::string_view found, g::Wanted wanted, std::span<const std
   if (wanted == g::Wanted::null) return "compare with `=` or `!=`; `is` takes only `null`";
   std::string help = did_you_mean(found, allowed);
   if (!help.empty() && found.size() > 2) return help;
-  return wanted == g::Wanted::comparison ? "a boolean is tested with `= true`, and a name with spaces goes in backticks" : "";
+  return wanted == g::Wanted::comparison ? "a boolean is tested with `= true`, and a name with spaces goes in backticks"
+                                         : "";
 }
 
 void Builder::missing(std::string_view at, g::Wanted wanted) {
-  constexpr std::array expected{"a condition", "an operator", "a value", "a list in brackets", "`,` or the end of the list",
-                                "`)`", "`and` and the upper bound", "`null`", "`with`", "`case`", "a question in quotes",
-                                "a name", "`and`, `or` or the end of the rule"};
+  constexpr std::array expected{"a condition",
+                                "an operator",
+                                "a value",
+                                "a list in brackets",
+                                "`,` or the end of the list",
+                                "`)`",
+                                "`and` and the upper bound",
+                                "`null`",
+                                "`with`",
+                                "`case`",
+                                "a question in quotes",
+                                "a name",
+                                "`and`, `or` or the end of the rule"};
   std::string_view found = source_.substr(span(at).begin);
   Input input(found.data(), found.size(), "");
   tao::pegtl::parse<g::sor<g::plus<g::word_rest>, g::opt<g::utf8::any>>>(input);
@@ -188,25 +204,29 @@ void Builder::missing(std::string_view at, g::Wanted wanted) {
 
   std::vector<std::string> allowed;
   for (const Operator& row : operators) {
-    if (wanted == g::Wanted::comparison && row.op != Op::size && (row.compares() || !test.of_size)) allowed.emplace_back(row.text);
+    if (wanted == g::Wanted::comparison && row.op != Op::size && (row.compares() || !test.of_size))
+      allowed.emplace_back(row.text);
   }
   std::string help = advice(found, wanted, allowed);
   stop(found, {Code::syntax,
                fmt::format("expected {}, found {}", expected[static_cast<std::size_t>(wanted)],
                            found.empty() ? "the end of the rule" : ticked(found)),
-               std::move(help), test.field, {}, std::move(allowed)});
+               std::move(help),
+               test.field,
+               {},
+               std::move(allowed)});
 }
 
 template <class Rule>
 struct Action : tao::pegtl::nothing<Rule> {};
 
-#define STIPULE_ACTION(...)                           \
-  {                                                   \
-    template <class Matched>                          \
-    static void apply(const Matched& in, Builder& b) { \
+#define STIPULE_ACTION(...)                                            \
+  {                                                                    \
+    template <class Matched>                                           \
+    static void apply(const Matched& in, Builder& b) {                 \
       [[maybe_unused]] const std::string_view text = in.string_view(); \
-      __VA_ARGS__;                                    \
-    }                                                 \
+      __VA_ARGS__;                                                     \
+    }                                                                  \
   }
 
 // clang-format off
@@ -255,7 +275,9 @@ Syntax read_text_rule(std::string_view source, const Limits& limits, Faults& fau
   Input input(source.data(), source.size(), "");
   try {
     if (const std::size_t at = find_invalid_utf8(source); at != std::string_view::npos) {
-      builder.stop(source.substr(at, 1), {Code::syntax, looks_like_utf16(source) ? "the text is UTF-16" : "the text is not UTF-8", "save it as UTF-8"});
+      builder.stop(source.substr(at, 1),
+                   {Code::syntax, looks_like_utf16(source) ? "the text is UTF-16" : "the text is not UTF-8",
+                    "save it as UTF-8"});
     }
     tao::pegtl::parse<g::rule, Action>(input, builder);
     return builder.take();

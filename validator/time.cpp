@@ -14,7 +14,7 @@ namespace chrono = std::chrono;
 
 constexpr std::int64_t second = 1'000'000;
 constexpr std::int64_t day = 86'400 * second;
-constexpr std::int64_t first_instant = -719'162 * day;    // 0001-01-01
+constexpr std::int64_t first_instant = -719'162 * day;     // 0001-01-01
 constexpr std::int64_t end_of_instants = 2'932'897 * day;  // 10000-01-01
 constexpr cctz::civil_second epoch{1970};
 
@@ -97,8 +97,8 @@ Result<void> parse_maths(std::string_view rest, TimeOperand& out) {
 std::optional<Zone> find_zone(const std::string& name) {
   if (name.empty()) return cctz::utc_time_zone();
   // cctz would also read any file that a path names, and the machine's own zone.
-  const bool is_iana_name = name.front() >= 'A' && name.front() <= 'Z' && name.find_first_of(".:") == std::string::npos &&
-                            name.find('\0') == std::string::npos;
+  const bool is_iana_name = name.front() >= 'A' && name.front() <= 'Z' &&
+                            name.find_first_of(".:") == std::string::npos && name.find('\0') == std::string::npos;
   Zone zone;
   return is_iana_name && cctz::load_time_zone(name, &zone) ? std::optional{zone} : std::nullopt;
 }

@@ -19,7 +19,8 @@ bool comparable(const Field& a, const Field& b, bool by_order) {
 
 bool accepts(const Field& field, const Param& param) {
   const auto textual = [](const Field& f) { return f.kind == Kind::string || f.kind == Kind::enumeration; };
-  return field.kind == param.kind || (field.kind == Kind::number && param.kind == Kind::integer) || (textual(field) && textual(param));
+  return field.kind == param.kind || (field.kind == Kind::number && param.kind == Kind::integer) ||
+         (textual(field) && textual(param));
 }
 
 class Typer {
@@ -56,17 +57,21 @@ class Typer {
   Term question(const SyntaxTest& syntax) {
     const std::size_t length = count_characters(syntax.operand.text);
     if (!options_.allow_ai) {
-      return refuse(syntax.op_span, {Code::operator_not_allowed, "conditions judged by a model are not allowed here", {}, {}, "$ai"});
+      return refuse(syntax.op_span,
+                    {Code::operator_not_allowed, "conditions judged by a model are not allowed here", {}, {}, "$ai"});
     }
-    if (!syntax.operand.is(Type::string) || length < 5 || length > 500 || syntax.operand.text.find('\0') != std::string::npos) {
-      return refuse(syntax.operand.span, {Code::bad_operand, "`$ai` takes a question of 5 to 500 characters", {}, {}, "$ai"});
+    if (!syntax.operand.is(Type::string) || length < 5 || length > 500 ||
+        syntax.operand.text.find('\0') != std::string::npos) {
+      return refuse(syntax.operand.span,
+                    {Code::bad_operand, "`$ai` takes a question of 5 to 500 characters", {}, {}, "$ai"});
     }
     return Value{syntax.operand.text};
   }
 
   std::optional<Slot> find_field(const std::string& name, Span span, std::string fallback_help = {}) {
     if (const auto slot = schema_.slot(name)) return slot;
-    Diagnostic fault{Code::unknown_field, fmt::format("unknown field {}", ticked(name)), {}, name, {}, names_of(schema_.fields())};
+    Diagnostic fault{Code::unknown_field,       fmt::format("unknown field {}", ticked(name)), {}, name, {},
+                     names_of(schema_.fields())};
     fault.help = did_you_mean(name, fault.allowed);
     if (fault.help.empty()) fault.help = std::move(fallback_help);
     for (const Untestable& property : schema_.untestable()) {
@@ -82,19 +87,27 @@ class Typer {
     const Op op = syntax.of_size ? Op::size : syntax.op;
     const bool case_allowed = !syntax.ignore_case || field.kind == Kind::string;
     if (info(op).allows(field) && case_allowed) return true;
-    const std::string subject = fmt::format("{}, which is {} {}", ticked(field.name), field.kind == Kind::integer || field.kind == Kind::enumeration ? "an" : "a", kind_name(field));
+    const std::string subject =
+        fmt::format("{}, which is {} {}", ticked(field.name),
+                    field.kind == Kind::integer || field.kind == Kind::enumeration ? "an" : "a", kind_name(field));
     if (info(op).allows(field)) {
-      refuse(syntax.case_span, {Code::operator_not_allowed, "case can be ignored only in strings, not in " + subject, {}, {}, "$ignoreCase"});
+      refuse(syntax.case_span, {Code::operator_not_allowed,
+                                "case can be ignored only in strings, not in " + subject,
+                                {},
+                                {},
+                                "$ignoreCase"});
       return false;
     }
     Diagnostic fault{Code::operator_not_allowed, fmt::format("`{}` does not apply to {}", spelled(op), subject)};
     for (const Operator& row : operators) {
       if (row.allows(field)) fault.allowed.push_back(spelled(row.op));
     }
-    if (field.kind == Kind::enumeration && info(op).fields == Operator::Fields::ordered) fault.help = "only an enum declared `ordered` has an order";
+    if (field.kind == Kind::enumeration && info(op).fields == Operator::Fields::ordered)
+      fault.help = "only an enum declared `ordered` has an order";
     if (field.list && info(op).fields == Operator::Fields::scalars) {
-      fault.help = fmt::format("did you mean `{}`{}?", spelled(op == Op::eq || op == Op::ne ? Op::contains : Op::contains_any),
-                               op == Op::ne || op == Op::nin ? ", negated" : "");
+      fault.help =
+          fmt::format("did you mean `{}`{}?", spelled(op == Op::eq || op == Op::ne ? Op::contains : Op::contains_any),
+                      op == Op::ne || op == Op::nin ? ", negated" : "");
     }
     refuse(syntax.op_span, std::move(fault));
     return false;
@@ -109,7 +122,8 @@ class Typer {
     test.terms = terms(syntax.of_size ? size_field() : field, syntax.operand, ignore_case);
     test.ignore_case = ignore_case && case_applies(field, test);
     if (syntax.ignore_case.value_or(false) && !test.ignore_case && !(syntax.op == Op::exists || syntax.of_size)) {
-      warnings_.add(syntax.op_span, {Code::no_effect, "this test never ignores case", {}, field.name, std::string{info(test.op).name}});
+      warnings_.add(syntax.op_span,
+                    {Code::no_effect, "this test never ignores case", {}, field.name, std::string{info(test.op).name}});
     }
     return test;
   }
@@ -117,12 +131,18 @@ class Typer {
   std::vector<Term> terms(const Field& field, const Json& operand, bool ignore_case) {
     const Takes takes = info(at_->op).takes;
     const auto needs = [&](std::string_view what) {
-      return std::vector{refuse(operand.span, {Code::bad_operand, fmt::format("`{}` takes {}", spelled(at_->op), what)})};
+      return std::vector{
+          refuse(operand.span, {Code::bad_operand, fmt::format("`{}` takes {}", spelled(at_->op), what)})};
     };
-    if (takes == Takes::flag) return operand.is(Type::boolean) ? std::vector<Term>{Value{operand.is_true()}} : needs("true or false");
-    if (takes == Takes::pattern) return operand.is(Type::string) && operand.key != bare_time ? std::vector{pattern(operand, ignore_case)} : needs("a pattern in quotes");
-    if (takes == Takes::value || takes == Takes::value_or_null) return {term(field, operand, takes == Takes::value_or_null)};
-    if (takes == Takes::bounds && (!operand.is(Type::list) || operand.items.size() != 2)) return needs("two bounds: [low, high]");
+    if (takes == Takes::flag)
+      return operand.is(Type::boolean) ? std::vector<Term>{Value{operand.is_true()}} : needs("true or false");
+    if (takes == Takes::pattern)
+      return operand.is(Type::string) && operand.key != bare_time ? std::vector{pattern(operand, ignore_case)}
+                                                                  : needs("a pattern in quotes");
+    if (takes == Takes::value || takes == Takes::value_or_null)
+      return {term(field, operand, takes == Takes::value_or_null)};
+    if (takes == Takes::bounds && (!operand.is(Type::list) || operand.items.size() != 2))
+      return needs("two bounds: [low, high]");
     if (operand.find("$param") != nullptr) return {param(field, operand, true)};
     if (!operand.is(Type::list)) return needs("a list");
 
@@ -143,7 +163,8 @@ class Typer {
     if (operand.find("$field") != nullptr) return other_field(field, operand);
     auto typed = type_literal(operand, field);
     if (!typed) return refuse(operand.span, std::move(typed.error().diagnostics.front()));
-    if (at_->of_size && !is_whole(operand.text)) return refuse(operand.span, {Code::bad_operand, "a size is a whole number"});
+    if (at_->of_size && !is_whole(operand.text))
+      return refuse(operand.span, {Code::bad_operand, "a size is a whole number"});
     return std::move(typed.value());
   }
 
@@ -157,18 +178,25 @@ class Typer {
     const std::string* name = referenced_name(operand);
     if (name == nullptr) return {};
     const std::string if_text = field.kind == Kind::string || field.kind == Kind::enumeration
-                                    ? fmt::format("if it is text, put it in quotes: {}", json_string(*name)) : "";
+                                    ? fmt::format("if it is text, put it in quotes: {}", json_string(*name))
+                                    : "";
     if (!info(at_->op).compares() || at_->op == Op::between || at_->of_size) {
-      return refuse(operand.span, {Code::bad_operand, fmt::format("`{}` cannot take a field", spelled(at_->of_size ? Op::size : at_->op)), if_text});
+      return refuse(operand.span,
+                    {Code::bad_operand,
+                     fmt::format("`{}` cannot take a field", spelled(at_->of_size ? Op::size : at_->op)), if_text});
     }
     const auto slot = find_field(*name, operand.span, if_text);
     if (!slot) return {};
     const bool by_order = at_->op != Op::eq && at_->op != Op::ne;
     if (!comparable(field, schema_[*slot], by_order)) {
-      return refuse(operand.span, {Code::bad_operand, fmt::format("{} ({}) cannot be compared with {} ({})", ticked(field.name), kind_name(field), ticked(*name), kind_name(schema_[*slot]))});
+      return refuse(operand.span,
+                    {Code::bad_operand, fmt::format("{} ({}) cannot be compared with {} ({})", ticked(field.name),
+                                                    kind_name(field), ticked(*name), kind_name(schema_[*slot]))});
     }
     if (by_order && field.values.size() > Limits::ordered_values) {
-      return refuse(operand.span, {Code::bad_operand, fmt::format("enums of over {} values cannot be ordered against each other", Limits::ordered_values)});
+      return refuse(operand.span,
+                    {Code::bad_operand, fmt::format("enums of over {} values cannot be ordered against each other",
+                                                    Limits::ordered_values)});
     }
     return FieldRef{*slot};
   }
@@ -180,26 +208,36 @@ class Typer {
     const auto found = std::ranges::find(params, *name, &Param::name);
     if (found == params.end()) {
       const std::vector<std::string> names = names_of(params);
-      return refuse(operand.span, {Code::bad_operand, fmt::format("the schema declares no parameter {}", ticked(*name)), did_you_mean(*name, names), {}, {}, names});
+      return refuse(operand.span, {Code::bad_operand,
+                                   fmt::format("the schema declares no parameter {}", ticked(*name)),
+                                   did_you_mean(*name, names),
+                                   {},
+                                   {},
+                                   names});
     }
     if (!accepts(field, *found) || found->list != whole_list) {
-      return refuse(operand.span, {Code::bad_operand, fmt::format("the parameter {} is {}, but {} is needed here", ticked(*name), kind_name(*found), kind_name({.kind = field.kind, .list = whole_list}))});
+      return refuse(
+          operand.span,
+          {Code::bad_operand, fmt::format("the parameter {} is {}, but {} is needed here", ticked(*name),
+                                          kind_name(*found), kind_name({.kind = field.kind, .list = whole_list}))});
     }
     return ParamRef{static_cast<std::size_t>(found - params.begin())};
   }
 
   Term pattern(const Json& operand, bool ignore_case) {
     if (operand.text.size() > options_.limits.pattern_bytes) {
-      return refuse(operand.span, {Code::bad_regex, fmt::format("the pattern is longer than {} bytes", options_.limits.pattern_bytes)});
+      return refuse(operand.span, {Code::bad_regex,
+                                   fmt::format("the pattern is longer than {} bytes", options_.limits.pattern_bytes)});
     }
-    if (operand.text.find('\0') != std::string::npos) return refuse(operand.span, {Code::bad_operand, "a string operand cannot hold NUL"});
+    if (operand.text.find('\0') != std::string::npos)
+      return refuse(operand.span, {Code::bad_operand, "a string operand cannot hold NUL"});
     auto parsed = Pattern::parse(operand.text, ignore_case);
     if (!parsed) return refuse(operand.span, std::move(parsed.error().diagnostics.front()));
     return std::make_shared<const Pattern>(std::move(parsed.value()));
   }
 
   [[nodiscard]] bool reversed(const Field& field, const Term& low, const Term& high) const {
-    if (const TimeOperand *from = time_of(low), *to = time_of(high); from != nullptr && to != nullptr) {
+    if (const TimeOperand* from = time_of(low), *to = time_of(high); from != nullptr && to != nullptr) {
       if (from->form == TimeOperand::Form::maths || to->form == TimeOperand::Form::maths) return false;
       const Zone zone = *find_zone(schema_.timezone());
       return from->period({}, zone).value().start >= to->period({}, zone).value().end;
@@ -219,11 +257,14 @@ class Typer {
 }  // namespace
 
 bool case_applies(const Field& field, const Test& test) {
-  const bool literal = std::ranges::any_of(test.terms, [](const Term& t) { return !is_null(t) && !std::holds_alternative<FieldRef>(t); });
-  return field.kind == Kind::string && info(test.op).can_ignore_case && !test.of_size && (literal || test.terms.empty());
+  const bool literal = std::ranges::any_of(
+      test.terms, [](const Term& t) { return !is_null(t) && !std::holds_alternative<FieldRef>(t); });
+  return field.kind == Kind::string && info(test.op).can_ignore_case && !test.of_size &&
+         (literal || test.terms.empty());
 }
 
-Rule type_rule(const Syntax& syntax, const Schema& schema, const CheckOptions& options, Faults& faults, Faults& warnings) {
+Rule type_rule(const Syntax& syntax, const Schema& schema, const CheckOptions& options, Faults& faults,
+               Faults& warnings) {
   return Typer(schema, options, faults, warnings).rule(syntax);
 }
 

@@ -1,0 +1,5 @@
+add_executable(example_ask ask.cpp)
+target_link_libraries(example_ask PRIVATE stipule::intent stipule::compiler stipule::codegen)
+
+add_executable(example_match match.cpp)
+target_link_libraries(example_match PRIVATE stipule::compiler)
