@@ -41,7 +41,7 @@ void measure(const char* schema_file, const char* records_file, const char* text
   RecordReader reader(schema, rule.fields());
   std::ifstream file(records_file);
   for (std::string line; lines.size() < 1000 && std::getline(file, line);) {
-    const std::string padded = lines.emplace_back(line) + std::string(RecordReader::padding, ' ');
+    const std::string padded = lines.emplace_back(line) + std::string(json_padding, ' ');
     if (!reader.read({padded.data(), line.size()})) throw std::runtime_error(reader.fault().message);
     records.emplace_back(schema);
     for (const Slot slot : rule.fields()) records.back().copy(slot, reader.cells()[slot]);

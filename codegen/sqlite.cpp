@@ -189,7 +189,7 @@ constinit const SqlDialect sqlite_dialect{
     .always = "1",
     .never = "0",
     // Of a stack of 100 and a height of 1,000, the rest is for the tests themselves and the statement around them.
-    .limits = {.parameters = 32'766, .parser_stack = 56, .expression_height = 450},
+    .limits = {.parameters = 32'766, .parser_stack = 64, .expression_height = 900},
     .matches_need_extension = true,
     .as_double = "CAST({0} AS REAL)",
     .as_bytes = "{0} COLLATE BINARY",

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/batches.hpp"
-#include "compiler/record_reader.hpp"
+#include "compiler/record_faults.hpp"
 
 namespace stipule {
 

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "compiler/record_reader.hpp"
+#include "compiler/tokens.hpp"
 #include "validator/text.hpp"
 
 namespace stipule {
 namespace {
 
 // Small enough to stay in a core's own cache between being read and being parsed.
-constexpr std::size_t batch_bytes = std::size_t{256} << 10U;
+constexpr std::size_t batch_bytes = std::size_t{128} << 10U;
 
 // A line that begins with `{` after one that ends with `}`: no record holds that, whatever came before.
 std::size_t last_sure_boundary(std::string_view text, std::size_t from) {
@@ -65,7 +65,7 @@ bool Batcher::next(Batch& batch, const std::stop_token& stop) {
 
 void Batcher::fill(Batch& batch, const std::stop_token& stop) {
   const std::size_t room = std::min(batch_bytes, record_bytes_);
-  batch.buffer.resize(std::max(batch.buffer.size(), batch.size + room + RecordReader::padding));
+  batch.buffer.resize(std::max(batch.buffer.size(), batch.size + room + json_padding));
   auto got = batch.input->read({batch.buffer.data() + batch.size, room}, stop);
   if (!got) batch.fault = got.error().diagnostics.front();
   if (got) batch.size += got.value();

@@ -88,6 +88,8 @@ struct Instruction {
   Operand operand;
   std::uint32_t if_true = 0;
   std::uint32_t if_false = 0;
+  /// The tree that a pattern was written from. It is not stored.
+  std::shared_ptr<const PatternNode> pattern;
 };
 
 struct Program::Data {

@@ -44,7 +44,10 @@ class Selector {
     return test(by_position[static_cast<std::size_t>(t.position)], t.field, t.text, t.ignore_case);
   }
   Plan operator()(const Matches& t) const {
-    return test(Opcode::text_matches, t.field, {{write_pattern(*t.pattern)}}, false);
+    return test({.opcode = Opcode::text_matches,
+                 .field = t.field,
+                 .operand = {{write_pattern(*t.pattern)}},
+                 .pattern = t.pattern});
   }
   Plan operator()(const Holds& t) const {
     const Opcode words = t.all ? Opcode::words_all : Opcode::words_any;

@@ -9,6 +9,7 @@
 
 #include "compiler/batch_walk.hpp"
 #include "compiler/machine.hpp"
+#include "compiler/record_reader.hpp"
 #include "validator/rule.hpp"
 #include "validator/text.hpp"
 
@@ -85,6 +86,7 @@ class Run {
     while (const auto number = read(batch)) {
       if (auto ticked = worker.machine.tick(); !ticked)
         batch = {.input = batch.input, .fault = ticked.error().diagnostics.front()};
+      worker.reader.look_ahead(batch.text());
       worker.outcome.walk = walk(batch, worker, options_.on_bad_record != nullptr);
       hand_in(*number, worker.outcome);
     }

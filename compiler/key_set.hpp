@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/words.hpp"
+
 namespace stipule {
 
 class KeySet {
@@ -37,7 +39,7 @@ class KeySet {
   [[nodiscard]] std::size_t probe(std::string_view key) const {
     const std::size_t mask = table_.size() - 1;
     std::size_t at = XXH3_64bits_withSeed(key.data(), key.size(), seed_) & mask;
-    while (table_[at] != absent && keys_[table_[at]] != key) at = (at + 1) & mask;
+    while (table_[at] != absent && !equals(keys_[table_[at]], key)) at = (at + 1) & mask;
     return at;
   }
 

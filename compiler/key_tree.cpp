@@ -52,11 +52,11 @@ std::vector<KeyNode> make_key_tree(const Schema& schema, std::span<const Slot> n
   for (auto from = index.begin(); from != index.end(); ++from) {
     const std::string& prefix = from->first;
     KeyNode& node = nodes[from->second];
+    node.number = from->second;
     node.parts = static_cast<std::size_t>(std::ranges::count(prefix, '.'));
     std::vector<std::string> keys;
     for (auto to = std::next(from); to != index.end() && to->first.starts_with(prefix); ++to) {
       keys.push_back(to->first.substr(prefix.size(), to->first.size() - prefix.size() - 1));
-      node.sketches |= KeyNode::sketch(keys.back());
       node.edges.push_back(&nodes[to->second]);
     }
     node.keys = KeySet(std::move(keys));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -22,22 +23,16 @@ struct KeyTarget {
 };
 
 struct KeyNode {
+  std::size_t number = 0;
   std::size_t parts = 0;
   bool is_declared = false;  ///< some field of the schema is here, named by the rule or not
   std::vector<KeyTarget> here;
   std::vector<KeyTarget> below;
 
-  std::uint64_t sketches = 0;
   KeySet keys;
   std::vector<const KeyNode*> edges;
 
-  /// Most keys of a record are not named, and this one bit turns them away unhashed.
-  static std::uint64_t sketch(std::string_view key) {
-    return std::uint64_t{1} << ((key.size() * 11 + (key.empty() ? 0U : static_cast<unsigned char>(key.front()))) & 63U);
-  }
-
   [[nodiscard]] const KeyNode* follow(std::string_view key) const {
-    if ((sketches & sketch(key)) == 0) return nullptr;
     const std::uint32_t edge = keys.find(key);
     return edge == KeySet::absent ? nullptr : edges[edge];
   }

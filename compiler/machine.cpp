@@ -58,8 +58,8 @@ Machine::Step Machine::link(const Instruction& in) {
     return in.fold ? fold_case(bytes) : std::string{bytes};
   };
   if (in.opcode == Opcode::text_matches) {
-    step.table = static_cast<std::uint32_t>(regexes_.size());
-    regexes_.emplace_back(std::get<std::string>(values.front()));
+    step.table = static_cast<std::uint32_t>(patterns_.size());
+    patterns_.emplace_back(*in.pattern);
   } else if (info(in.opcode).argument == Argument::set) {
     std::vector<std::string> keys;
     for (const Value& value : values) keys.push_back(key_of(value));
@@ -103,7 +103,7 @@ bool Machine::holds(const Step& step, const Cell& list, bool textual, bool all) 
   return wanted == 0;
 }
 
-inline bool Machine::passes(const Step& step, const Cell* cells, const Cell* previous) {
+[[gnu::always_inline]] inline bool Machine::passes(const Step& step, const Cell* cells, const Cell* previous) {
   const Cell& cell = cells[step.field];
   const Cell& other = cells[step.other];
   const Cell& first = step.first;
@@ -121,15 +121,15 @@ inline bool Machine::passes(const Step& step, const Cell* cells, const Cell* pre
     case Opcode::size_compare: return related<std::int64_t>(relation, cell.size, first.word);
     case Opcode::size_range: return within<std::int64_t>(cell.size, first.word, step.second.word);
     case Opcode::word_in: return cell.present && sets_[step.table].find(bytes_of(cell, false)) != KeySet::absent;
-    case Opcode::text_equal: return cell.present && text(step, cell) == first.text();
+    case Opcode::text_equal: return cell.present && equals(text(step, cell), first.text());
     case Opcode::text_compare: return cell.present && related(relation, cell.text().compare(first.text()), 0);
     case Opcode::text_fields:
       return cell.present && other.present && related(relation, cell.text().compare(other.text()), 0);
     case Opcode::text_in: return cell.present && sets_[step.table].find(text(step, cell)) != KeySet::absent;
-    case Opcode::text_starts: return cell.present && text(step, cell).starts_with(first.text());
+    case Opcode::text_starts: return cell.present && equals(text(step, cell).substr(0, first.size), first.text());
     case Opcode::text_ends: return cell.present && text(step, cell).ends_with(first.text());
     case Opcode::text_contains: return cell.present && contains(text(step, cell), first.text());
-    case Opcode::text_matches: return cell.present && regexes_[step.table].search(cell.text());
+    case Opcode::text_matches: return cell.present && patterns_[step.table].search(cell.text());
     case Opcode::words_any: return holds(step, cell, false, false);
     case Opcode::words_all: return holds(step, cell, false, true);
     case Opcode::texts_any: return holds(step, cell, true, false);

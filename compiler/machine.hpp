@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "compiler/bytecode.hpp"
+#include "compiler/fast_pattern.hpp"
 #include "compiler/key_set.hpp"
-#include "validator/pattern.hpp"
 
 namespace stipule {
 
@@ -27,7 +27,7 @@ class Machine {
     bool fold;
     Slot field;
     Slot other;
-    std::uint32_t table;  ///< in `sets_` or `regexes_`
+    std::uint32_t table;  ///< in `sets_` or `patterns_`
     std::array<std::uint32_t, 2> next;
     Cell first;   ///< the value, or the lower bound
     Cell second;  ///< the upper bound
@@ -46,7 +46,7 @@ class Machine {
   bool follows_clock_ = false;
   std::vector<Step> steps_;
   std::vector<KeySet> sets_;
-  std::vector<Regex> regexes_;
+  std::vector<FastPattern> patterns_;
   std::vector<std::vector<char>> texts_;
   std::string folded_;
   /// For each member of a set, the last `contains all` test that found it.

@@ -16,7 +16,7 @@ class PaddedReader {
     }
     if (!reader_) reader_.emplace(predicate.schema(), predicate.fields());
     json = without_byte_order_mark(json);
-    copy_.assign(json).append(RecordReader::padding, ' ');
+    copy_.assign(json).append(json_padding, ' ');
     if (!reader_->read({copy_.data(), json.size()})) return Error{reader_->fault()};
     return reader_->cells();
   }
@@ -35,7 +35,7 @@ struct Matcher::State {
   PaddedReader current;
   PaddedReader previous;
 
-  Result<bool> run(const Cell* cells, const Cell* before) {
+  Verdict run(const Cell* cells, const Cell* before) {
     if (!machine) return machine.assume_error();
     STIPULE_CHECK(machine.assume_value().tick());
     return machine.assume_value().run(cells, before);
@@ -55,23 +55,23 @@ Result<void> Matcher::bind(const Bindings& bindings) {
   return success();
 }
 
-Result<bool> Matcher::matches(std::string_view json) {
+Verdict Matcher::matches(std::string_view json) {
   STIPULE_TRY(const Cell* cells, state_->current.read(state_->program.predicate(), json));
   return state_->run(cells, state_->nothing.data());
 }
 
-Result<bool> Matcher::matches(std::string_view json, std::string_view previous_json) {
+Verdict Matcher::matches(std::string_view json, std::string_view previous_json) {
   STIPULE_TRY(const Cell* cells, state_->current.read(state_->program.predicate(), json));
   STIPULE_TRY(const Cell* before, state_->previous.read(state_->program.predicate(), previous_json));
   return state_->run(cells, before);
 }
 
-Result<bool> Matcher::matches(const Record& record) {
+Verdict Matcher::matches(const Record& record) {
   STIPULE_CHECK(record.expect_schema(state_->program.predicate().schema()));
   return state_->run(record.cells().data(), state_->nothing.data());
 }
 
-Result<bool> Matcher::matches(const Record& record, const Record& previous) {
+Verdict Matcher::matches(const Record& record, const Record& previous) {
   STIPULE_CHECK(record.expect_schema(state_->program.predicate().schema()));
   STIPULE_CHECK(previous.expect_schema(record.schema()));
   return state_->run(record.cells().data(), previous.cells().data());

@@ -34,10 +34,10 @@ std::vector<CharRange> with_other_cases(std::vector<CharRange> ranges);
 /// Replaces `out` with the folding of `text`, reusing its memory.
 void fold_case(std::string_view text, std::string& out);
 
-/// RE2, given what `write_pattern` wrote. Threads that share one wait for each other, so each should have its own.
+/// RE2, given our own spelling of the tree. Threads that share one wait for each other, so each should have its own.
 class Regex {
  public:
-  explicit Regex(const std::string& written);
+  explicit Regex(const PatternNode& tree);
   [[nodiscard]] bool search(std::string_view text) const;
 
  private:

@@ -89,10 +89,10 @@ std::string write_pattern(const PatternNode& tree, const PatternSyntax& syntax) 
   return out;
 }
 
-Regex::Regex(const std::string& written) {
+Regex::Regex(const PatternNode& tree) {
   re2::RE2::Options options;
   options.set_log_errors(false);
-  compiled_ = std::make_shared<const re2::RE2>(written, options);
+  compiled_ = std::make_shared<const re2::RE2>(write_pattern(tree), options);
   // The reader's limits are inside RE2's. Were that ever untrue, RE2 would quietly match nothing.
   if (!compiled_->ok()) throw std::logic_error("RE2 refused a checked pattern: " + compiled_->error());
 }

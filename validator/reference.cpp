@@ -22,7 +22,7 @@ class Evaluator {
       : schema_(schema), environment_(environment), record_(record), previous_(previous) {}
 
   // Nothing is cut short, so an unbound parameter is an error whatever the other tests say.
-  Result<bool> holds(const Rule& rule) const {
+  Verdict holds(const Rule& rule) const {
     if (rule.form == Form::ai) return Error{Code::unsupported_by_target, "`$ai` needs a model to judge it"};
     if (rule.form == Form::test) return holds(rule.test);
     std::size_t passed = 0;
@@ -43,7 +43,7 @@ class Evaluator {
     return values;
   }
 
-  Result<bool> holds(const Test& test) const {
+  Verdict holds(const Test& test) const {
     const Field& field = test.of_size ? size_field() : schema_[test.field];
     std::vector<Term> terms;
     for (const Term& term : test.terms) {
@@ -78,8 +78,7 @@ class Evaluator {
       case Op::lte: return order(field, value, terms[0]) <= 0;
       case Op::between: return order(field, value, terms[0]) >= 0 && order(field, value, terms[1]) <= 0;
       case Op::matches:
-        return Regex(write_pattern(std::get<std::shared_ptr<const Pattern>>(terms[0])->tree))
-            .search(std::get<std::string>(value));
+        return Regex(std::get<std::shared_ptr<const Pattern>>(terms[0])->tree).search(std::get<std::string>(value));
       default: break;
     }
     const std::string text = cased(value, test.ignore_case);
@@ -122,8 +121,7 @@ class Evaluator {
 
 }  // namespace
 
-Result<bool> evaluate(const Predicate& predicate, const Record& record, const Bindings& bindings,
-                      const Record* previous) {
+Verdict evaluate(const Predicate& predicate, const Record& record, const Bindings& bindings, const Record* previous) {
   const Schema& schema = predicate.schema();
   STIPULE_CHECK(record.expect_schema(schema));
   if (previous != nullptr) STIPULE_CHECK(previous->expect_schema(schema));

@@ -95,6 +95,14 @@ using Result =
     boost::outcome_v2::basic_result<T, Error, boost::outcome_v2::policy::throw_bad_result_access<Error, void>>;
 using boost::outcome_v2::success;
 
+/// Whether a record matched, or why that is not known. `if (verdict)` does not compile: on a plain `Result<bool>` it
+/// would be true for a record that did not match.
+struct Verdict : Result<bool> {
+  Verdict(bool matched) : Result<bool>(matched) {}
+  Verdict(Error error) : Result<bool>(std::move(error)) {}
+  explicit operator bool() const = delete;
+};
+
 }  // namespace stipule
 
 // BOOST_OUTCOME_TRY changed its syntax in Boost 1.76; these two read the same on every version.
@@ -104,11 +112,11 @@ using boost::outcome_v2::success;
 #define STIPULE_TRY(target, ...) STIPULE_TRY_NAMED(STIPULE_JOIN(stipule_result_, __COUNTER__), target, __VA_ARGS__)
 /// Returns the error of `expression`, if it has one.
 #define STIPULE_CHECK(...) \
-  if (auto stipule_result = (__VA_ARGS__); !stipule_result) return std::move(stipule_result).assume_error()
+  if (auto stipule_result = (__VA_ARGS__); stipule_result.has_error()) return std::move(stipule_result).assume_error()
 
-#define STIPULE_TRY_NAMED(result, target, ...)          \
-  auto result = (__VA_ARGS__);                          \
-  if (!result) return std::move(result).assume_error(); \
+#define STIPULE_TRY_NAMED(result, target, ...)                     \
+  auto result = (__VA_ARGS__);                                     \
+  if (result.has_error()) return std::move(result).assume_error(); \
   target = std::move(result).assume_value()
 #define STIPULE_JOIN(a, b) STIPULE_JOIN_EXPANDED(a, b)
 #define STIPULE_JOIN_EXPANDED(a, b) a##b

@@ -50,11 +50,11 @@ class Matcher {
   Result<void> bind(const Bindings& bindings);
 
   /// A record that is malformed, or holds a field that the rule names twice or with the wrong kind, is `bad-record`.
-  Result<bool> matches(std::string_view json);
-  Result<bool> matches(const Record& record);
+  Verdict matches(std::string_view json);
+  Verdict matches(const Record& record);
   /// For `$changed`. Without a previous record, all its fields are missing.
-  Result<bool> matches(std::string_view json, std::string_view previous_json);
-  Result<bool> matches(const Record& record, const Record& previous);
+  Verdict matches(std::string_view json, std::string_view previous_json);
+  Verdict matches(const Record& record, const Record& previous);
 
  private:
   struct State;

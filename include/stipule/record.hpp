@@ -82,7 +82,7 @@ class Record {
 
 /// The reference evaluator: slow, and short enough to check by eye. Every other way to run a rule is tested against it.
 /// `$changed` compares with `previous`, in which every field is missing when it is null.
-Result<bool> evaluate(const Predicate& predicate, const Record& record, const Bindings& bindings = {},
-                      const Record* previous = nullptr);
+Verdict evaluate(const Predicate& predicate, const Record& record, const Bindings& bindings = {},
+                 const Record* previous = nullptr);
 
 }  // namespace stipule

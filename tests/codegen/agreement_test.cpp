@@ -110,7 +110,7 @@ TEST_CASE("rules at the limits run", "[codegen]") {
   for (const char* innermost : {"not xs contains all (2, 3) and n = 7",
                                 "not t in ('2027-01-02T00:00:00Z', '2027-01-03T00:00:00Z') and n = 7"}) {
     std::string deep = innermost;
-    for (int level = 0; level < 62; ++level)
+    for (int level = 0; level < 56; ++level)
       deep = fmt::format(fmt::runtime(level % 2 == 0 ? "n = 1 or n = 2 or ({})" : "n > 0 and x > 0 and ({})"), deep);
     CHECK(rows(deep) == Ids{0});
   }

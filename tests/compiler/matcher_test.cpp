@@ -10,7 +10,7 @@ namespace {
 
 std::string answer(const Schema& schema, const char* text, std::string_view record) {
   const auto result = Matcher{compile(must(check(schema, text)))}.matches(record);
-  return !result ? result.error().message() : result.value() ? "match" : "no match";
+  return result.has_error() ? result.error().message() : result.value() ? "match" : "no match";
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ TEST_CASE("a bad record is an error whatever the other tests say", "[compiler]")
       {R"({"paid": true, "user": {"age": 1}, "user.age": 1})", "`user.age` appears twice"},
       {R"({"paid": true, "user": 5})", "`user.age` should be inside an object"},
       {R"({"paid": true, "other": {"a": 1})", "cut off"},
-      {R"({"paid": true, "other": "a)", "no closing quote"},
+      {R"({"paid": true, "other": "a)", "cut off"},
       {R"({"paid": true} {})", "more text"},
       {R"({"paid": true "a": 1})", "expected `,` or `}`"},
       {R"({"paid": true,})", "expected a key"},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "compiler/fast_pattern.hpp"
 #include "support/catch.hpp"
 #include "support/generator.hpp"
 #include "support/helpers.hpp"
@@ -15,12 +16,16 @@ TEST_CASE("a pattern means what it means to RE2", "[validator]") {
   int found = 0;
   for (int round = 0; round < rounds(1500); ++round) {
     const std::string source = (round % 3 == 0 ? "(?i)" : "") + generator.pattern();
-    const Regex ours(write_pattern(must(Pattern::parse(source, false)).tree));
+    const PatternNode tree = must(Pattern::parse(source, false)).tree;
+    const Regex ours(tree);
+    const FastPattern fast(tree);
     const re2::RE2 theirs(source);
     for (int i = 0; i < 20; ++i) {
-      const std::string text = generator.text();
+      std::string text = generator.text() + generator.text();
+      if (i % 2 == 0) std::erase_if(text, [](char c) { return (c & 0x80) != 0; });
       INFO(source << " on " << text);
       REQUIRE(ours.search(text) == re2::RE2::PartialMatch(text, theirs));
+      REQUIRE(fast.search(text) == ours.search(text));
       found += ours.search(text) ? 1 : 0;
     }
   }
@@ -41,7 +46,7 @@ TEST_CASE("the largest accepted patterns compile", "[validator]") {
   for (const char* part : {".{255}", "(?:\\W{30}){33}", "[\\x{81}-\\x{10FFFE}]{255}", "k{0,255}"}) {
     std::string source = part;
     while (source.size() < 980 && Pattern::parse(source + part, true)) source += part;
-    CHECK(Regex(write_pattern(must(Pattern::parse("(?:" + source + ")|z", false)).tree)).search("z"));
+    CHECK(FastPattern(must(Pattern::parse("(?:" + source + ")|z", false)).tree).search("z"));
   }
 }
 
