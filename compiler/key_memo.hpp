@@ -19,7 +19,7 @@ class KeyMemo {
     std::uint64_t head_mask = 0;
     std::uint64_t tail_mask = 0;
     const KeyNode* parent = nullptr;
-    const KeyNode* node = nullptr;  ///< null for a key that no rule names
+    std::uint32_t edge = 0;
     Entry* next = this;
 
     /// Whether the text, which is followed by padding, begins with this key and its colon.
@@ -31,11 +31,11 @@ class KeyMemo {
   /// What comes before an object's first key.
   Entry* start(const KeyNode& parent) { return &entries_[slots + parent.number % starts]; }
 
-  /// `raw` runs from the opening quote through the colon. `lookup` finds the node of a key that is not remembered.
+  /// `raw` runs from the opening quote through the colon. `lookup` finds the edge of a key that is not remembered.
   template <class Lookup>
   Entry* find(const KeyNode& parent, std::string_view raw, const Lookup& lookup) {
     if (raw.size() > 16) {
-      entries_.back().node = lookup();
+      entries_.back().edge = lookup();
       return &entries_.back();
     }
     const char* mask =

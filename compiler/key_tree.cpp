@@ -49,6 +49,7 @@ std::vector<KeyNode> make_key_tree(const Schema& schema, std::span<const Slot> n
   for (const Field& field : schema.fields()) declare(joined_path(field));
   for (const Untestable& property : schema.untestable()) declare(property.name);
 
+  std::uint32_t edges = 1;
   for (auto from = index.begin(); from != index.end(); ++from) {
     const std::string& prefix = from->first;
     KeyNode& node = nodes[from->second];
@@ -59,6 +60,7 @@ std::vector<KeyNode> make_key_tree(const Schema& schema, std::span<const Slot> n
       keys.push_back(to->first.substr(prefix.size(), to->first.size() - prefix.size() - 1));
       node.edges.push_back(&nodes[to->second]);
     }
+    node.first_edge = std::exchange(edges, edges + static_cast<std::uint32_t>(keys.size()));
     node.keys = KeySet(std::move(keys));
   }
   return nodes;

@@ -31,10 +31,12 @@ struct KeyNode {
 
   KeySet keys;
   std::vector<const KeyNode*> edges;
+  /// The tree's edges are numbered from 1, so that 0 can stand for a key that leads nowhere.
+  std::uint32_t first_edge = 1;
 
-  [[nodiscard]] const KeyNode* follow(std::string_view key) const {
+  [[nodiscard]] std::uint32_t edge_of(std::string_view key) const {
     const std::uint32_t edge = keys.find(key);
-    return edge == KeySet::absent ? nullptr : edges[edge];
+    return edge == KeySet::absent ? 0 : first_edge + edge;
   }
 
   [[nodiscard]] const KeyTarget* field_here(Spelling spelling) const {

@@ -36,6 +36,7 @@ RecordReader::RecordReader(const Schema& schema, std::span<const Slot> named)
       cells_(schema.fields().size()),
       last_seen_(cells_.size()),
       elements_(cells_.size()) {
+  for (const KeyNode& node : nodes_) noted_.resize(noted_.size() + node.edges.size());
   if (!schema.timezone().empty()) zone_ = find_zone(schema.timezone());
 }
 
@@ -68,6 +69,7 @@ bool RecordReader::read(std::string_view record) {
   if (token == nullptr) return false;
   limit_ = *token + static_cast<std::uint32_t>(record.size());
   token = read_object(token, nodes_.front(), 0);
+  if (token == nullptr) std::ranges::fill(noted_, nullptr);
   if (token == nullptr || *token < limit_) return false;
   next_ = token;
   return true;
@@ -173,28 +175,45 @@ RecordReader::Token RecordReader::read_list(Token token, const KeyTarget& target
   return is_wrong ? fail(token, *inside->field, Why::parent) : skip(token);
 }
 
-const KeyNode* RecordReader::look_up(Token key, const KeyNode& parent) {
+std::uint32_t RecordReader::look_up(Token key, const KeyNode& parent) {
   const auto content = content_of(key);
-  return content ? parent.follow(*content) : nullptr;
+  return content ? parent.edge_of(*content) : 0;
 }
 
+// A member in its usual place is read at once. Any other is only noted, which takes no branch that depends on its key,
+// and is read at the end in a fixed order. Records with shuffled keys would otherwise mispredict on every member.
 RecordReader::Token RecordReader::read_object(Token token, const KeyNode& parent, Spelling spelling) {
   const char* const text = text_;
   const std::uint32_t limit = limit_;
   if (token[1] < limit && text[token[1]] == '}') return token + 2;
+  Token* const noted = noted_.data();
   KeyMemo::Entry* last = memo_.start(parent);
   do {
     // A key, a colon, a value and what follows it.
     const Token key = token + 1;
     if (key[3] >= limit) return nullptr;
-    if (!last->next->is_at(text + key[0], parent)) {
+    const bool usual = last->next->is_at(text + key[0], parent);
+    if (!usual) {
       if (text[key[0]] != '"' || text[key[1]] != ':') return nullptr;
       last->next = memo_.find(parent, {text + key[0], text + key[1] + 1}, [&] { return look_up(key, parent); });
     }
     last = last->next;
-    token = last->node != nullptr ? read_member(key + 2, *last->node, spelling) : skip(key + 2);
+    const std::uint32_t edge = last->edge;
+    if (usual ? edge != 0 : noted[edge] != nullptr) {
+      token = read_member(key + 2, *parent.edges[edge - parent.first_edge], spelling);
+    } else {
+      noted[edge] = key + 2;
+      noted[0] = nullptr;
+      token = skip(key + 2);
+    }
     if (token == nullptr || *token >= limit) return nullptr;
   } while (text[*token] == ',');
+
+  Token* value = noted + parent.first_edge;
+  for (const KeyNode* node : parent.edges) {
+    const Token at = std::exchange(*value++, nullptr);
+    if (at != nullptr && read_member(at, *node, spelling) == nullptr) return nullptr;
+  }
   return text[*token] == '}' ? token + 1 : nullptr;
 }
 

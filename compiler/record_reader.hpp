@@ -47,7 +47,7 @@ class RecordReader {
   [[nodiscard]] std::string_view text_of(Token token) const;
   std::optional<std::string_view> content_of(Token token);
   std::optional<std::string_view> unescape(std::string_view quoted);
-  const KeyNode* look_up(Token key, const KeyNode& parent);
+  std::uint32_t look_up(Token key, const KeyNode& parent);
 
   Schema schema_;
   std::vector<Slot> named_;
@@ -61,6 +61,7 @@ class RecordReader {
   Token next_ = nullptr;
   std::uint32_t limit_ = 0;  ///< the end of the record
 
+  std::vector<Token> noted_{nullptr};  ///< by edge: a value that is yet to be read
   std::string_view record_;
   std::uint64_t count_ = 0;
   std::vector<Cell> cells_;

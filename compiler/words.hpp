@@ -21,7 +21,7 @@ Word word_at(const char* from) {
 constexpr std::uint64_t every_byte(unsigned char byte) { return std::uint64_t{0x0101010101010101} * byte; }
 
 /// `a == b`, without a call to `memcmp` for the short text that most values are.
-inline bool equals(std::string_view a, std::string_view b) {
+[[gnu::always_inline]] inline bool equals(std::string_view a, std::string_view b) {
   const std::size_t size = a.size();
   if (size != b.size()) return false;
   const auto same_ends = [&]<class Word>(Word /*width*/) {
