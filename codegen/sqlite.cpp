@@ -13,11 +13,15 @@ namespace {
 
 // Microseconds since 1970. SQLite's own date functions keep only milliseconds, and give NULL for a lower-case `t`, a
 // leap second or an offset of 15 hours.
+#define STIPULE_OFFSET "ltrim(substr({0}, 20), '.0123456789')"
 constexpr std::string_view as_instant =
     "((strftime('%s', upper(substr({0}, 1, 16))) + substr({0}, 18, 2)"
-    " - CASE WHEN substr({0}, -6, 1) IN ('+', '-') AND length({0}) > 19"
-    " THEN (substr({0}, -6, 1) || '60') * (substr({0}, -5, 2) * 60 + substr({0}, -2)) ELSE 0 END) * 1000000"
+    " - substr(" STIPULE_OFFSET
+    ", 1, 3) * 3600"
+    " - (substr(" STIPULE_OFFSET ", 1, 1) || '60') * ltrim(substr(" STIPULE_OFFSET
+    ", 4), ':')) * 1000000"
     " + CAST(round(CAST('0' || substr({0}, 20, 7) AS REAL) * 1000000) AS INTEGER))";
+#undef STIPULE_OFFSET
 
 // The year 10000 would sort first.
 std::string day_text(Day day) {

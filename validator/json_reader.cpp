@@ -123,6 +123,7 @@ std::string_view advise(std::string_view before, std::string_view rest) {
   if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#')) return "JSON has no comments";
   if (rest.starts_with('\'') || rest.starts_with("“")) return "JSON strings take straight double quotes";
   if (rest.starts_with("\xC2\xA0")) return "this is a no-break space; type an ordinary one";
+  if (rest.starts_with("```")) return "remove the code fence";
   if (rest.starts_with('\\')) return "write a backslash as `\\\\`";
   if (trim(before).ends_with(',') && (rest.starts_with('}') || rest.starts_with(']'))) return "remove the last comma";
   return {};

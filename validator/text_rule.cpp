@@ -207,7 +207,7 @@ void Builder::missing(std::string_view at, g::Wanted wanted) {
     if (wanted == g::Wanted::comparison && row.op != Op::size && (row.compares() || !test.of_size))
       allowed.emplace_back(row.text);
   }
-  std::string help = advice(found, wanted, allowed);
+  std::string help = trim(source_).starts_with("```") ? "remove the code fence" : advice(found, wanted, allowed);
   stop(found, {Code::syntax,
                fmt::format("expected {}, found {}", expected[static_cast<std::size_t>(wanted)],
                            found.empty() ? "the end of the rule" : ticked(found)),

@@ -134,9 +134,11 @@ std::optional<Timestamp> read_timestamp(std::string_view text) {
   const std::string_view offset = text.substr(at);
   if (offset.empty()) return Timestamp{micros, false};
   if (offset == "Z" || offset == "z") return Timestamp{micros, true};
-  if (offset.size() != 6 || (offset[0] != '+' && offset[0] != '-') || offset[3] != ':') return std::nullopt;
+  // Beside RFC 3339's +01:00, `strftime` writes +0100 and PostgreSQL +01.
+  const bool shaped = offset.size() == 3 || offset.size() == 5 || (offset.size() == 6 && offset[3] == ':');
+  if (!shaped || (offset[0] != '+' && offset[0] != '-')) return std::nullopt;
   const std::int64_t offset_hours = digits(offset, 1, 2);
-  const std::int64_t offset_minutes = digits(offset, 4, 2);
+  const std::int64_t offset_minutes = offset.size() == 3 ? 0 : digits(offset, offset.size() - 2, 2);
   if (offset_hours > 23 || offset_minutes > 59) return std::nullopt;
   return Timestamp{micros - (offset[0] == '-' ? -60 : 60) * (offset_hours * 60 + offset_minutes) * second, true};
 }
