@@ -59,13 +59,13 @@ def listed(values: list[str]) -> str:
 
 
 P1 = "(Origin = 'MOW' or Country = 'RU') and (Value >= 100 or Adults = 1)"
-P2 = f"Price between 20 and 900 and Origin in {listed(CITIES[:20])} and Direct = true and Adults < 4"
+P2 = f"Price >= 20 and Price <= 900 and Origin in {listed(CITIES[:20])} and Direct = true and User.Age >= 21"
 PATTERN = r"'^[a-z]+\.[a-z]+[0-9]*@example\.(com|org)$'"
 FIXED = {
     "P1": Rule(P1, P1),
     "P2": Rule(
-        f"{P2} and User.Age >= 21 and Email starts with 's' and Tags contains 'vip' and Note contains 'urgent'",
-        f"{P2} and User.Age >= 21 and starts_with(Email, 's') and list_contains(Tags, 'vip') and contains(Note, 'urgent')",
+        f"{P2} and Email starts with 's' and Tags contains 'vip' and Note contains 'urgent'",
+        f"{P2} and starts_with(Email, 's') and list_contains(Tags, 'vip') and contains(Note, 'urgent')",
     ),
     "P3": Rule(f"Value >= 20 and Email matches {PATTERN}", f"Value >= 20 and regexp_matches(Email, {PATTERN})"),
 }
