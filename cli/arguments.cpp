@@ -9,6 +9,9 @@
 namespace stipule::cli {
 namespace {
 
+// An unset shell variable must not quietly mean the default.
+std::string not_empty(const std::string& value) { return value.empty() ? "the value is empty" : ""; }
+
 class Parser {
  public:
   Parser() {
@@ -41,8 +44,9 @@ class Parser {
     filter->add_flag("--count", out_.count, "Print only how many match");
     filter->add_option("--threads", out_.threads, "How many threads to use (one a core)")->check(CLI::Range(1, 256));
     filter->add_flag("--skip-bad", out_.skip_bad, "Report bad records and go on");
-    filter->add_option("--key", out_.key,
-                       "`changed` compares with the last record that has the same value in this field");
+    filter
+        ->add_option("--key", out_.key, "`changed` compares with the last record that has the same value in this field")
+        ->check(not_empty);
 
     CLI::App* compile = with_rule("compile", "Compile a rule to SQL or bytecode");
     compile->add_option("--to", out_.target, "The target")
@@ -110,8 +114,9 @@ class Parser {
     added->add_option("-s,--schema", out_.schema, "The schema's file")->required(name != "filter");
     repeatable(added, "--scope", out_.scopes, "A rule that is ANDed onto this one");
     repeatable(added, "--param", out_.params, "NAME=JSON binds a parameter");
-    added->add_option("--now", out_.now, "The instant that `now` means (the clock)");
-    added->add_option("--timezone", out_.timezone, "The calendar for days and date maths (the schema's)");
+    added->add_option("--now", out_.now, "The instant that `now` means (the clock)")->check(not_empty);
+    added->add_option("--timezone", out_.timezone, "The calendar for days and date maths (the schema's)")
+        ->check(not_empty);
     return added;
   }
 

@@ -45,6 +45,9 @@ Result<Predicate> load_rule(const Arguments& arguments) {
     return Error{Code::bad_usage, "a RULE or --bytecode is required", "see `stipule filter --help`"};
   STIPULE_TRY(const Schema schema, load_schema(arguments));
   STIPULE_TRY(const auto scope, load_scope(arguments, schema));
+  // Bad bindings are refused even by a command that has no use for them.
+  STIPULE_TRY(const Bindings bindings, load_bindings(arguments));
+  STIPULE_CHECK(Bound::make(check(schema, "true").value(), bindings));
   const CheckOptions options{arguments.untrusted ? Limits::untrusted() : Limits{}, arguments.allow_ai};
   STIPULE_TRY(const Predicate rule, read_rule(schema, *arguments.subject, options, ""));
   return scope ? all_of(*scope, rule) : rule;

@@ -23,7 +23,7 @@ Result<void> run(const Arguments& arguments, std::string& open_document) {
 
 int exit_status(Code code) { return code == Code::model_unavailable ? 3 : code >= Code::bad_usage ? 2 : 1; }
 
-int main(std::span<const char* const> words) {
+int run_command_line(std::span<const char* const> words) {
   const auto arguments = parse_arguments(static_cast<int>(words.size()), words.data());
   std::string open_document;
   const Result<void> result = arguments ? run(arguments.value(), open_document) : arguments.error();
@@ -45,7 +45,7 @@ int main(std::span<const char* const> words) {
 }  // namespace stipule::cli
 
 int main(int count, char** words) try {
-  return stipule::cli::main({words, static_cast<std::size_t>(count)});
+  return stipule::cli::run_command_line({words, static_cast<std::size_t>(count)});
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);  // Out of memory or threads.
   std::fputs("\n", stderr);

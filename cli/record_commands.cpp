@@ -1,7 +1,7 @@
 // The commands that read records.
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -20,6 +20,12 @@ std::string spread(const Json& schema) {
     sections.push_back(fmt::format("  {}: {{\n{}\n  }}", json_string(section.key), join(lines, ",\n")));
   }
   return "{\n" + join(sections, ",\n") + "\n}\n";
+}
+
+// A record can match and still not be strict JSON, as with `NaN`. It is then given as a string.
+std::string as_element(std::string_view record) {
+  const auto parsed = parse_json(record, {.values = 1'000'000});
+  return parsed || parsed.error().code() == Code::duplicate_key ? std::string{record} : json_string(record);
 }
 
 Result<Program> program_to_run(const Arguments& arguments) {
@@ -52,10 +58,12 @@ Result<void> run_filter(const Arguments& arguments, std::string& open_document) 
   }
   // With --json the matches still stream, as the first member of the one document.
   const auto print_elements = [&](std::string_view lines) {
-    std::string elements =
-        (open_document.empty() ? "{\"matches\":[" : ",") + std::string{lines.substr(0, lines.size() - 1)};
-    std::ranges::replace(elements, '\n', ',');
-    open_document = "],";
+    std::string elements;
+    for (std::size_t end = 0; !lines.empty(); lines.remove_prefix(end + 1)) {
+      end = lines.find('\n');
+      elements +=
+          (std::exchange(open_document, "],").empty() ? R"({"matches":[)" : ",") + as_element(lines.substr(0, end));
+    }
     return print(elements);
   };
   if (!arguments.count) options.on_matches = print;

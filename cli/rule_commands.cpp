@@ -46,6 +46,7 @@ Result<void> run_ask(const Arguments& arguments) {
       .retries = arguments.retries,
       .timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>{arguments.timeout}),
       .keep_intent = arguments.keep_intent};
+  STIPULE_TRY(options.bindings, load_bindings(arguments));
   STIPULE_TRY(options.scope, load_scope(arguments, schema));
   STIPULE_TRY(const auto model, open_model(arguments.model, {arguments.base_url, ProgressBar{}}));
   STIPULE_TRY(const Answer answer, ask(*model, schema, *arguments.subject, options));

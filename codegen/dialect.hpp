@@ -57,6 +57,7 @@ struct SqlDialect {
 
   // Templates over a column.
   std::string_view is_not_nan;  ///< empty where NaN cannot be stored
+  std::string_view is_instant;  ///< empty where a timestamp column can hold nothing else
   std::string_view as_double;
   std::string_view as_bytes;    ///< text that compares byte by byte
   std::string_view as_instant;  ///< a timestamp that compares in time order

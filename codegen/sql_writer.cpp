@@ -23,7 +23,7 @@ class SqlWriter {
   Result<Expression> operator()(const Any& any) { return group(any.members, "OR", dialect_.never); }
   Result<Expression> operator()(const Not& negation) {
     const auto* exists = std::get_if<Exists>(&negation.test->node);
-    if (exists != nullptr && !may_be_nan(exists->field))
+    if (exists != nullptr && further_guard(exists->field).empty())
       return Expression{fmt::format("({} IS NULL)", column(exists->field))};
     STIPULE_TRY(const Expression test, (*this)(*negation.test));
     return Expression{"NOT " + test.sql};
@@ -89,11 +89,14 @@ class SqlWriter {
   }
 
   [[nodiscard]] std::string column(Slot slot) const { return enclosed(schema_[slot].column, dialect_.quote); }
-  [[nodiscard]] bool may_be_nan(Slot slot) const {
-    return schema_[slot].kind == Kind::number && !dialect_.is_not_nan.empty();
+  // For a stored value that is not NULL and still counts as missing.
+  [[nodiscard]] std::string_view further_guard(Slot slot) const {
+    const Kind kind = schema_[slot].kind;
+    return kind == Kind::number ? dialect_.is_not_nan : kind == Kind::timestamp ? dialect_.is_instant : "";
   }
   [[nodiscard]] std::string present(Slot slot) const {
-    return column(slot) + " IS NOT NULL" + (may_be_nan(slot) ? " AND " + fill(dialect_.is_not_nan, column(slot)) : "");
+    const std::string_view guard = further_guard(slot);
+    return column(slot) + " IS NOT NULL" + (guard.empty() ? "" : " AND " + fill(guard, column(slot)));
   }
 
   Subject subject(Slot slot, const Operand& operand, bool ignore_case) {

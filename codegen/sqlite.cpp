@@ -13,14 +13,16 @@ namespace {
 
 // Microseconds since 1970. SQLite's own date functions keep only milliseconds, and give NULL for a lower-case `t`, a
 // leap second or an offset of 15 hours.
-#define STIPULE_OFFSET "ltrim(substr({0}, 20), '.0123456789')"
+#define STIPULE_MINUTE "strftime('%s', upper(substr({0}, 1, 16)))"
+#define STIPULE_OFFSET "ltrim(substr({0}, 17), ':.0123456789')"
+constexpr std::string_view is_instant = STIPULE_MINUTE " IS NOT NULL";
 constexpr std::string_view as_instant =
-    "((strftime('%s', upper(substr({0}, 1, 16))) + substr({0}, 18, 2)"
-    " - substr(" STIPULE_OFFSET
+    "((" STIPULE_MINUTE " - substr(" STIPULE_OFFSET
     ", 1, 3) * 3600"
     " - (substr(" STIPULE_OFFSET ", 1, 1) || '60') * ltrim(substr(" STIPULE_OFFSET
     ", 4), ':')) * 1000000"
-    " + CAST(round(CAST('0' || substr({0}, 20, 7) AS REAL) * 1000000) AS INTEGER))";
+    " + (substr({0}, 17, 1) = ':') * CAST(round(substr({0}, 18, 9) * 1000000) AS INTEGER))";
+#undef STIPULE_MINUTE
 #undef STIPULE_OFFSET
 
 // The year 10000 would sort first.
@@ -195,6 +197,7 @@ constinit const SqlDialect sqlite_dialect{
     // Of a stack of 100 and a height of 1,000, the rest is for the tests themselves and the statement around them.
     .limits = {.parameters = 32'766, .parser_stack = 64, .expression_height = 900},
     .matches_need_extension = true,
+    .is_instant = is_instant,
     .as_double = "CAST({0} AS REAL)",
     .as_bytes = "{0} COLLATE BINARY",
     .as_instant = as_instant,

@@ -75,9 +75,9 @@ void Batcher::fill(Batch& batch, const std::stop_token& stop) {
 void Batcher::cut(Batch& batch, std::size_t fresh) {
   const std::string_view text = batch.text();
   if (expect_ == Expect::anything) {
-    const std::size_t first = skip_blank(text, 0);
-    if (!ended_ && byte_order_mark.starts_with(text.substr(first))) return;
-    expect_ = text.substr(first).starts_with('[') ? Expect::another_array : Expect::records;
+    pass_blank(text);
+    if (!ended_ && byte_order_mark.starts_with(text.substr(at_))) return;
+    expect_ = text.substr(at_).starts_with('[') ? Expect::another_array : Expect::records;
   }
   const bool in_array = expect_ != Expect::records;
   if (in_array && !batch.elements) batch.elements.emplace();
@@ -88,10 +88,7 @@ void Batcher::cut(Batch& batch, std::size_t fresh) {
 
   while (!batch.fault) {
     if (!scanner_) {
-      const std::size_t from = std::exchange(at_, skip_blank(text, at_));
-      // Blank lines are passed on, but the indent of a record stays with it.
-      const std::size_t line = text.substr(from, at_ - from).rfind('\n');
-      if (line != std::string_view::npos) cut_ = from + line + 1;
+      pass_blank(text);
       if (at_ == text.size() || (!ended_ && byte_order_mark.starts_with(text.substr(at_)))) break;
       if (in_array && take_punctuation(batch)) continue;
       scanner_ = in_array ? Scanner::element() : Scanner::record(indent_at(text, at_).value_or(0));
@@ -108,6 +105,13 @@ void Batcher::cut(Batch& batch, std::size_t fresh) {
       refuse(batch, ended_ ? "the array is cut off" : "the array cannot be read past a broken record");
   }
   if (ended_ && in_array && expect_ != Expect::another_array && !batch.fault) refuse(batch, "the array is cut off");
+}
+
+// Blank lines are passed on, but the indent of a record stays with it.
+void Batcher::pass_blank(std::string_view text) {
+  const std::size_t from = std::exchange(at_, skip_blank(text, at_));
+  const std::size_t line = text.substr(from, at_ - from).rfind('\n');
+  if (line != std::string_view::npos) cut_ = from + line + 1;
 }
 
 // Returns false where an element begins.

@@ -39,6 +39,7 @@ class Batcher {
 
   void fill(Batch& batch, const std::stop_token& stop);
   void cut(Batch& batch, std::size_t fresh);
+  void pass_blank(std::string_view text);
   bool take_punctuation(Batch& batch);
   void refuse(Batch& batch, std::string message, std::string help = {}) const;
 

@@ -101,8 +101,7 @@ std::uint32_t emit_backwards(Plan& plan, std::uint32_t if_true, std::uint32_t if
     return static_cast<std::uint32_t>(code.size() - 1);
   }
   std::uint32_t& next = plan.type == Plan::Type::all ? if_true : if_false;
-  for (auto member = plan.members.rbegin(); member != plan.members.rend(); ++member)
-    next = emit_backwards(*member, if_true, if_false, code);
+  for (std::size_t i = plan.members.size(); i-- > 0;) next = emit_backwards(plan.members[i], if_true, if_false, code);
   return next;
 }
 

@@ -43,7 +43,7 @@ class Automaton {
   Positions add(const PatternNode& node, Positions next) {
     if (node.type == Type::repeat) return add_repeat(node, next);
     if (node.type == Type::sequence) {
-      for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) next = add(*child, next);
+      for (std::size_t i = node.children.size(); i-- > 0;) next = add(node.children[i], next);
       return next;
     }
     Positions any = 0;

@@ -23,7 +23,7 @@ std::string show(const Value& value, Kind kind) {
 
 std::string show(const Late& late, const Schema& schema) {
   const auto* param = std::get_if<ParamRef>(&late.source);
-  const std::string source =
+  std::string source =
       param != nullptr ? ":" + write_name(schema.params()[param->index].name) : time_of(late.source)->text;
   switch (late.use) {
     case Late::Use::period_start: return fmt::format("start({})", source);

@@ -34,6 +34,8 @@ Diagnostic describe(const FieldFault& fault, std::string_view record) {
       .code = Code::bad_record, .field = field.name, .place = Faults(record, 1).place({at, at + fault.token.size()})};
   if (fault.why == Why::twice) {
     out.message = fmt::format("{} appears twice in the record", name);
+  } else if (fault.why == Why::parent_twice) {
+    out.message = fmt::format("the object that holds {} appears twice in the record", name);
   } else if (fault.why == Why::parent) {
     out.message = fmt::format("{} should be inside an object, but here is {}", name, describe_token(fault.token));
   } else if (fault.why == Why::no_offset) {
@@ -62,7 +64,7 @@ Diagnostic describe_malformed(std::string_view record) {
   if (!trim(record).starts_with('{'))
     return at(0, "the record is not a JSON object",
               "records are JSON Lines, a JSON array or objects one after another");
-  auto parsed = parse_json(record, {.values = 1'000'000});
+  auto parsed = parse_json(record, {.values = 1'000'000, .allow_nan = true});
   if (parsed || parsed.error().code() != Code::syntax) return at(0, "the record is not valid JSON");
   Diagnostic fault = std::move(parsed.error().diagnostics.front());
   fault.code = Code::bad_record;

@@ -10,7 +10,7 @@
 namespace stipule {
 
 struct FieldFault {
-  enum class Why : std::uint8_t { kind, twice, parent, no_offset };
+  enum class Why : std::uint8_t { kind, twice, parent, parent_twice, no_offset };
   const Field* field = nullptr;
   Why why = Why::kind;
   std::string_view token;  ///< inside the record

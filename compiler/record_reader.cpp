@@ -13,11 +13,13 @@ using Why = FieldFault::Why;
 
 constexpr std::array<std::string_view, 2> booleans{"false", "true"};
 
-// How a token's first character changes the depth of brackets.
+// How a token's first character changes the depth of brackets. The two kinds are counted apart, in one number.
 constexpr auto depth_change = [] {
-  std::array<std::int8_t, 256> table{};
-  table['{'] = table['['] = 1;
-  table['}'] = table[']'] = -1;
+  std::array<std::int64_t, 256> table{};
+  table['{'] = 1;
+  table['['] = std::int64_t{1} << 32U;
+  table['}'] = -table['{'];
+  table[']'] = -table['['];
   return table;
 }();
 
@@ -35,6 +37,7 @@ RecordReader::RecordReader(const Schema& schema, std::span<const Slot> named)
       nodes_(make_key_tree(schema_, named)),
       cells_(schema.fields().size()),
       last_seen_(cells_.size()),
+      last_entered_(nodes_.size()),
       elements_(cells_.size()) {
   for (const KeyNode& node : nodes_) noted_.resize(noted_.size() + node.edges.size());
   if (!schema.timezone().empty()) zone_ = find_zone(schema.timezone());
@@ -103,7 +106,7 @@ std::optional<std::string_view> RecordReader::unescape(std::string_view quoted) 
 [[gnu::always_inline]] inline RecordReader::Token RecordReader::skip(Token token) const {
   if (starts_scalar[byte_at(token)]) return token + 1;
   if (depth_change[byte_at(token)] <= 0) return nullptr;
-  for (int depth = 0; *token < limit_;) {
+  for (std::int64_t depth = 0; *token < limit_;) {
     depth += depth_change[byte_at(token++)];
     if (depth == 0) return token;
   }
@@ -170,8 +173,12 @@ RecordReader::Token RecordReader::read_list(Token token, const KeyTarget& target
   }
   spelling |= Spelling{1} << node.parts;
   const KeyTarget* inside = node.field_below(spelling);
-  if (inside != nullptr && text_[*token] == '{') return read_object(token, node, spelling);
-  const bool is_wrong = inside != nullptr && !node.is_declared && text_of(token) != "null";
+  if (inside == nullptr) return skip(token);
+  // Most readers keep only the last of two equal keys, and would not see what we read from the first.
+  const std::pair visit{count_, spelling};
+  if (std::exchange(last_entered_[node.number], visit) == visit) return fail(token, *inside->field, Why::parent_twice);
+  if (text_[*token] == '{') return read_object(token, node, spelling);
+  const bool is_wrong = !node.is_declared && text_of(token) != "null";
   return is_wrong ? fail(token, *inside->field, Why::parent) : skip(token);
 }
 

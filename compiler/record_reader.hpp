@@ -66,6 +66,7 @@ class RecordReader {
   std::uint64_t count_ = 0;
   std::vector<Cell> cells_;
   std::vector<std::uint64_t> last_seen_;
+  std::vector<std::pair<std::uint64_t, Spelling>> last_entered_;  ///< by node
   std::vector<std::vector<Cell>> elements_;
   std::vector<char> unescaped_;
   std::size_t unescaped_size_ = 0;

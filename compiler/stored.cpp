@@ -100,11 +100,13 @@ Result<std::vector<Instruction>> decode(std::string_view bytes) {
 
 // The rule passed its author's limits when it was saved, and may since have been combined with others.
 Result<Program> compile_canonical(const Schema& schema, std::string_view rule) {
+  constexpr Limits usual;
   const Limits limits{.rule_bytes = rule.size(),
                       .depth = Limits::deepest,
                       .operators = rule.size(),
-                      .list_members = rule.size(),
-                      .pattern_bytes = rule.size()};
+                      .list_members = rule.size() + 16 * usual.list_members,
+                      .pattern_bytes = rule.size(),
+                      .pattern_states = 16 * usual.pattern_states};
   auto predicate = check(schema, rule, {limits, true});
   if (!predicate) return Error{Code::bad_program, "the stored rule is refused: " + predicate.error().message()};
   return compile(predicate.value());
@@ -133,14 +135,15 @@ Result<Reader> open_envelope(std::string_view bytes) {
 
 }  // namespace
 
-std::string Program::save() const {
+Result<std::string> Program::save() const {
   const Schema& schema = predicate().schema();
+  STIPULE_TRY(const Program canonical, compile_canonical(schema, predicate().canonical()));
   Writer out{std::string{magic}};
   out.put(format_version);
   out.put_text(schema.to_json());
   out.put_text(predicate().canonical());
   out.put(bytecode_version);
-  out.put_text(encode(compile_canonical(schema, predicate().canonical()).value().data().code));
+  out.put_text(encode(canonical.data().code));
   out.put(std::uint64_t{XXH3_64bits(out.bytes.data(), out.bytes.size())});
   return std::move(out.bytes);
 }

@@ -7,8 +7,8 @@
 #include "intent/reply.hpp"
 #include "stipule/program.hpp"
 #include "validator/json.hpp"
+#include "validator/rule.hpp"
 #include "validator/text.hpp"
-#include "validator/time.hpp"
 
 namespace stipule {
 namespace {
@@ -53,8 +53,10 @@ std::string recalled(std::string_view reply) {
 
 Result<Answer> ask(Model& model, const Schema& schema, std::string_view sentence, const AskOptions& options) {
   STIPULE_CHECK(check_sentence(sentence));
-  std::vector<Message> messages{{Message::Role::system, write_instructions(schema, clock_now())},
-                                {Message::Role::user, fmt::format("The sentence: {}", sentence)}};
+  STIPULE_TRY(const Environment environment, Environment::make(schema, options.bindings));
+  std::vector<Message> messages{
+      {Message::Role::system, write_instructions(schema, day_at(environment.now, environment.zone))},
+      {Message::Role::user, fmt::format("The sentence: {}", sentence)}};
   Error faults;
   for (std::size_t attempt = 1;; ++attempt) {
     const auto reply =

@@ -82,9 +82,9 @@ std::string write_schema(const Schema& schema) {
 
 }  // namespace
 
-std::string write_instructions(const Schema& schema, Instant now) {
-  return fmt::format("{}{}{}\nToday is {}.\n\n{}", language, write_operators(), meaning,
-                     to_string(std::chrono::floor<std::chrono::days>(now)), write_schema(schema));
+std::string write_instructions(const Schema& schema, Day today) {
+  return fmt::format("{}{}{}\nToday is {}.\n\n{}", language, write_operators(), meaning, to_string(today),
+                     write_schema(schema));
 }
 
 std::string write_feedback(const Schema& schema, const Error& error) {

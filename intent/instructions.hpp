@@ -9,7 +9,7 @@
 
 namespace stipule {
 
-std::string write_instructions(const Schema& schema, Instant now);
+std::string write_instructions(const Schema& schema, Day today);
 /// Names only the fields that failed, or the whole schema where the reply could not be read at all.
 std::string write_feedback(const Schema& schema, const Error& error);
 

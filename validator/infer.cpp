@@ -27,8 +27,9 @@ unsigned shape_of(const Json& value) {
     case Type::object: return object_bit;
     // `10.0` is written so by a program that holds a double.
     case Type::number:
-      return bit(value.text.find_first_of(".eE") == std::string::npos && read_integer(value.text) ? Kind::integer
-                                                                                                  : Kind::number);
+      return bit(value.text.find_first_not_of("-0123456789") == std::string::npos && read_integer(value.text)
+                     ? Kind::integer
+                     : Kind::number);
     case Type::string: break;
   }
   if (read_day(value.text)) return bit(Kind::date);
@@ -55,7 +56,7 @@ bool is_usable(const std::string& name) {
 }  // namespace
 
 Result<void> SchemaInference::add(std::string_view record) {
-  auto parsed = parse_json(record);
+  auto parsed = parse_json(record, {.allow_nan = true});
   if (!parsed) {
     for (Diagnostic& diagnostic : parsed.error().diagnostics) diagnostic.code = Code::bad_record;
     return parsed.error();

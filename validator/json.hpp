@@ -41,6 +41,8 @@ struct JsonLimits {
   std::size_t depth = 256;
   std::size_t values = SIZE_MAX;
   std::size_t diagnostics = 20;
+  /// For records, in which Python writes `NaN`.
+  bool allow_nan = false;
 };
 
 /// Strict JSON in UTF-8. Fails with `syntax`, `duplicate-key`, `too-deep` or `too-many-operators` (too many values).

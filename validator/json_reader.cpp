@@ -124,7 +124,7 @@ std::string_view advise(std::string_view before, std::string_view rest) {
   if (rest.starts_with('\'') || rest.starts_with("“")) return "JSON strings take straight double quotes";
   if (rest.starts_with("\xC2\xA0")) return "this is a no-break space; type an ordinary one";
   if (rest.starts_with("```")) return "remove the code fence";
-  if (rest.starts_with('\\')) return "write a backslash as `\\\\`";
+  if (rest.starts_with('\\') && !rest.starts_with("\\u")) return "write a backslash as `\\\\`";
   if (trim(before).ends_with(',') && (rest.starts_with('}') || rest.starts_with(']'))) return "remove the last comma";
   return {};
 }
@@ -172,7 +172,10 @@ Result<Json> parse_json(std::string_view source, const JsonLimits& limits) {
   Faults faults(source, limits.diagnostics);
   rapidjson::MemoryStream stream(source.data(), source.size());
   TreeBuilder builder(source, stream, limits, faults);
-  rapidjson::ParseResult parsed = rapidjson::Reader{}.Parse<flags>(stream, builder);
+  rapidjson::Reader reader;
+  rapidjson::ParseResult parsed = limits.allow_nan
+                                      ? reader.Parse<flags | rapidjson::kParseNanAndInfFlag>(stream, builder)
+                                      : reader.Parse<flags>(stream, builder);
   // RapidJSON takes a NUL byte for the end of the text.
   if (!parsed.IsError() && stream.Tell() < source.size()) {
     parsed.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 #include <unordered_map>
 
 #include "stipule/limits.hpp"
@@ -72,8 +73,14 @@ class JsonSchemaReader {
       const std::size_t end = std::min(pointer.find('/', 1), pointer.size());
       std::string key;
       for (std::size_t i = 1; i < end; ++i) {
-        const bool escape = pointer[i] == '~' && i + 1 < end;
-        key += !escape ? pointer[i] : pointer[++i] == '1' ? '/' : '~';
+        unsigned char c = pointer[i];
+        if (c == '~' && i + 1 < end) {
+          c = pointer[++i] == '1' ? '/' : '~';
+        } else if (c == '%' && i + 2 < end &&
+                   std::from_chars(&pointer[i + 1], &pointer[i + 2] + 1, c, 16).ptr == &pointer[i + 2] + 1) {
+          i += 2;
+        }
+        key += static_cast<char>(c);
       }
       std::size_t index = SIZE_MAX;
       std::from_chars(key.data(), key.data() + key.size(), index);
@@ -126,90 +133,90 @@ class JsonSchemaReader {
   }
 
   void read_property(const Json& property, const std::string& name) {
+    // `allOf` may state one property twice.
+    const auto [earlier, first] = properties_.try_emplace(name, &property);
+    if (!first && to_json(*earlier->second) == to_json(property)) return;
     const Layers layers = unwrap(property);
-    Field field{.name = name};
-    std::string reason = layers.untestable;
-    if (std::ranges::find(open_, &layers["properties"]) != open_.end()) reason = "defined in terms of itself";
-    if (open_.size() >= Limits::name_parts && layers["properties"].is(Type::object)) reason = "nested too deeply";
-    if (reason.empty() && read_properties(layers, name + ".")) return;
-    if (reason.empty()) reason = read_kind(layers, field);
-
-    field.description = layers["description"].text;
+    const Json& nested = layers["properties"];
+    if (std::ranges::count(open_, &nested) > 0)
+      return reader_.add_untestable({name, "defined in terms of itself"}, property.key_span);
+    if (open_.size() >= Limits::name_parts && nested.is(Type::object))
+      return reader_.add_untestable({name, "nested too deeply"}, property.key_span);
+    if (read_properties(layers, name + ".")) {
+      for (const Json& setting : layers["x-stipule"].items) {
+        reader_.refuse(setting.key_span,
+                       fmt::format("{} has no effect on the nested object {}", ticked(setting.key), ticked(name)),
+                       "put it on a property inside, or on the root");
+      }
+      return;
+    }
+    Field field{.name = name, .description = layers["description"].text};
     std::erase(field.description, '\0');
     for (const Json& example : layers["examples"].items) field.examples.push_back(to_json(example));
-    for (auto schema = layers.schemas.rbegin(); schema != layers.schemas.rend(); ++schema) {
-      const Json* extension = (*schema)->find("x-stipule");
-      if (extension == nullptr || *schema == &root_) continue;
-      reader_.read_attributes(*extension, field);
-      if (extension->find("kind") != nullptr) reason.clear();
-    }
-    if (reason.empty()) return reader_.add_field(std::move(field), property.key_span);
+    const std::string reason = read_kind(layers, field);
+    std::unordered_set<std::string> listed;
+    std::erase_if(field.values, [&](const std::string& value) { return !listed.insert(value).second; });
+    read_extensions(layers, field);
+    if (reason.empty() || layers["x-stipule"].find("kind") != nullptr)
+      return reader_.add_field(std::move(field), property.key_span);
     reader_.add_untestable({name, reason}, property.key_span);
   }
 
-  // The values that `enum`, `const` or a choice of those allows, as one list; empty if it is not such a schema.
-  static Json listed_values(const Layers& layers) {
-    Json list{.type = Type::list};
-    const auto add = [&](const Json& schema) {
-      const std::size_t before = list.items.size();
-      if (const Json* only = schema.find("const")) list.items.push_back(*only);
-      if (list.items.size() == before)
-        list.items.insert(list.items.end(), schema["enum"].items.begin(), schema["enum"].items.end());
-      return list.items.size() > before;
-    };
-    for (const Json* schema : layers.schemas) {
-      const auto options = alternatives(*schema);
-      if (add(*schema) || (options.size() > 1 && std::ranges::all_of(options, [&](const Json* o) { return add(*o); })))
-        break;
-      list.items.clear();
+  // The outermost is read last, so that it wins.
+  void read_extensions(const Layers& layers, Field& field) {
+    for (std::size_t i = layers.schemas.size(); i-- > 0;) {
+      if (const Json* extension = layers.schemas[i]->find("x-stipule")) reader_.read_attributes(*extension, field);
     }
-    std::erase_if(list.items, [](const Json& value) { return value.is(Type::null); });
-    return list;
   }
 
-  static std::vector<std::string> types_of(const Layers& layers, const Json& values) {
-    std::vector<std::string> types;
-    const auto add = [&](const Json& type) {
-      if (type.is(Type::string)) types.push_back(type.text);
-      for (const Json& member : type.items) types.push_back(member.text);
-    };
-    add(layers["type"]);
-    if (types.empty()) {
-      for (const Json& value : values.items) {
-        types.emplace_back(value.is(Type::string)    ? "string"
-                           : value.is(Type::boolean) ? "boolean"
-                           : !value.is(Type::number) ? "object"
-                           : is_whole(value.text)    ? "integer"
-                                                     : "number");
-      }
+  static std::vector<const Json*> listed_values(const Layers& layers) {
+    std::vector<const Json*> values;
+    if (!layers["const"].is(Type::null)) return {&layers["const"]};
+    for (const Json& value : layers["enum"].items) {
+      if (!value.is(Type::null)) values.push_back(&value);
     }
-    for (const Json* schema : layers.schemas) {
-      if (!types.empty()) break;
-      for (const Json* option : alternatives(*schema)) {
-        if (option->find("type") == nullptr) types.emplace_back("object");
-        add((*option)["type"]);
-      }
+    return values;
+  }
+
+  static std::set<std::string> types_of(const Layers& layers, std::span<const Json* const> values) {
+    std::set<std::string> types;
+    if (layers["type"].is(Type::string)) types.insert(layers["type"].text);
+    for (const Json& type : layers["type"].items) types.insert(type.text);
+    if (types.empty() && layers["properties"].is(Type::object)) types.insert("object");
+    for (const Json* value : types.empty() ? values : values.first(0)) {
+      types.insert(value->is(Type::string)    ? "string"
+                   : value->is(Type::boolean) ? "boolean"
+                   : !value->is(Type::number) ? "object"
+                   : is_whole(value->text)    ? "integer"
+                                              : "number");
     }
-    std::erase(types, "null");
-    if (std::ranges::count(types, "number") > 0) std::erase(types, "integer");
-    std::ranges::sort(types);
-    types.erase(std::unique(types.begin(), types.end()), types.end());
+    types.erase("null");
+    if (types.contains("number")) types.erase("integer");
     return types;
   }
 
   // Sets the kind, or returns why there is none.
-  std::string read_kind(const Layers& layers, Field& field) {
-    const Json values = listed_values(layers);
-    const std::vector<std::string> types = types_of(layers, values);
+  std::string read_kind(const Layers& layers, Field& field, std::size_t depth = 0) {
+    if (!layers.untestable.empty()) return layers.untestable;
+    if (depth > Limits::name_parts) return "defined in terms of itself";
+    const std::vector<const Json*> values = listed_values(layers);
+    const std::set<std::string> types = types_of(layers, values);
+    for (const Json* schema : layers.schemas) {
+      if (const auto options = alternatives(*schema); options.size() > 1 && types.empty())
+        return read_union(options, field, depth);
+    }
     if (types.size() != 1) return types.empty() ? "of no stated type" : "of several types";
-    const std::string& type = types.front();
+    const std::string& type = *types.begin();
     const std::string& format = layers["format"].text;
-    if (type == "array") return field.list ? "a list of lists" : read_elements(layers, field);
-    if (type == "object") return field.list ? "a list of objects" : "a map with no fixed keys";
-    if (type == "string" && !values.items.empty()) {
-      reader_.read_values(values, field);
-    } else if (type == "string") {
-      field.kind = format == "date-time" ? Kind::timestamp : format == "date" ? Kind::date : Kind::string;
+    if (type == "array") return field.list ? "a list of lists" : read_elements(layers, field, depth);
+    if (type == "object")
+      return field.list ? "a list of objects" : depth > 0 ? "of several types" : "a map with no fixed keys";
+    if (type == "string") {
+      field.kind = !values.empty()         ? Kind::enumeration
+                   : format == "date-time" ? Kind::timestamp
+                   : format == "date"      ? Kind::date
+                                           : Kind::string;
+      for (const Json* value : values) field.values.push_back(value->text);
     } else if (type == "boolean" || type == "integer" || type == "number") {
       field.kind = type == "boolean" ? Kind::boolean : type == "integer" ? Kind::integer : Kind::number;
     } else {
@@ -219,18 +226,38 @@ class JsonSchemaReader {
     return field.list && field.kind > Kind::enumeration ? "a list of times" : "";
   }
 
-  std::string read_elements(const Layers& layers, Field& field) {
+  // A union has a kind where one fits all its options: two enums are an enum, and an integer or a number is a number.
+  std::string read_union(std::span<const Json* const> options, Field& field, std::size_t depth) {
+    const bool in_list = field.list;
+    std::set<Kind> kinds;
+    for (const Json* option : options) {
+      Field one{.list = in_list};
+      std::string reason = read_kind(unwrap(*option), one, depth + 1);
+      if (!reason.empty()) return reason;
+      if (!kinds.empty() && one.list != field.list) return "of several types";
+      field.list = one.list;
+      kinds.insert(one.kind);
+      field.values.insert(field.values.end(), one.values.begin(), one.values.end());
+    }
+    if (kinds.contains(Kind::number)) kinds.erase(Kind::integer);
+    if (kinds.contains(Kind::string)) kinds.erase(Kind::enumeration);
+    field.kind = *kinds.begin();
+    return kinds.size() == 1 ? "" : "of several types";
+  }
+
+  std::string read_elements(const Layers& layers, Field& field, std::size_t depth) {
     if (!layers["items"].is(Type::object) || layers["prefixItems"].is(Type::list)) return "a list of no one type";
     const Layers elements = unwrap(layers["items"]);
     field.list = true;
-    if (elements["properties"].is(Type::object)) return "a list of objects";
-    const std::string reason = elements.untestable.empty() ? read_kind(elements, field) : elements.untestable;
+    std::string reason = read_kind(elements, field, depth + 1);
+    if (reason.empty()) read_extensions(elements, field);
     return reason.empty() || reason.starts_with("a list") ? reason : "a list whose elements are " + reason;
   }
 
   const Json& root_;
   SchemaReader& reader_;
   std::vector<const Json*> open_;
+  std::unordered_map<std::string, const Json*> properties_;
   std::unordered_map<std::string, const Json*> targets_;
   std::size_t spent_ = 0;
 };

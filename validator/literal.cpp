@@ -60,7 +60,7 @@ Result<Term> type_literal(const Json& literal, const Field& field) {
   }
   if (literal.key == bare_time) return wrong_kind(literal, field);
   if (literal.text.find('\0') != std::string::npos) return Error{Code::bad_operand, "a string operand cannot hold NUL"};
-  if (field.kind == Kind::enumeration && std::ranges::find(field.values, literal.text) == field.values.end()) {
+  if (field.kind == Kind::enumeration && !field.positions.contains(literal.text)) {
     return Error{Diagnostic{Code::bad_operand,
                             fmt::format("{} is not a value of {}", ticked(literal.text), ticked(field.name)),
                             did_you_mean(literal.text, field.values),
@@ -78,10 +78,10 @@ std::partial_ordering compare(const Field& field, const Value& a, const Value& b
   };
   if (a.index() != b.index()) return as_double(a) <=> as_double(b);
   if (field.kind != Kind::enumeration) return a <=> b;
-  const auto first = std::ranges::find(field.values, std::get<std::string>(a));
-  const auto second = std::ranges::find(field.values, std::get<std::string>(b));
-  if (first == field.values.end() || second == field.values.end()) return std::partial_ordering::unordered;
-  return first <=> second;
+  const auto first = field.positions.find(std::get<std::string>(a));
+  const auto second = field.positions.find(std::get<std::string>(b));
+  if (first == field.positions.end() || second == field.positions.end()) return std::partial_ordering::unordered;
+  return first->second <=> second->second;
 }
 
 }  // namespace stipule

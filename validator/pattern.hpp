@@ -20,6 +20,8 @@ inline constexpr char32_t last_character = 0x10FFFF;
 struct Pattern {
   std::string source;
   PatternNode tree;
+  /// An upper bound on the size of its automaton.
+  std::size_t states = 0;
 
   /// Fails with `bad-regex`.
   static Result<Pattern> parse(std::string_view source, bool ignore_case);

@@ -38,10 +38,10 @@ int nested_repeats(const PatternNode& node) {
 }
 
 // An upper bound on the automaton's size, once repeats are written out and ranges are split into UTF-8 bytes.
-std::size_t states(const PatternNode& node) {
+std::size_t count_states(const PatternNode& node) {
   std::size_t total = 1;
   for (const CharRange range : node.ranges) total += range.last < 0x80 ? 1 : range.first == range.last ? 4 : 12;
-  for (const PatternNode& child : node.children) total += states(child);
+  for (const PatternNode& child : node.children) total += count_states(child);
   return total * static_cast<std::size_t>(copies(node));
 }
 
@@ -54,7 +54,7 @@ class PatternReader {
     ignore_case_ = take("(?i)") || ignore_case_;
     STIPULE_TRY(PatternNode tree, choice(0));
     if (!rest_.empty()) return refuse("this `)` closes nothing", "write `\\)` for the character itself");
-    if (nested_repeats(tree) > most_nested_repeats || states(tree) > most_states) {
+    if (nested_repeats(tree) > most_nested_repeats || count_states(tree) > most_states) {
       return Error{Code::bad_regex, "the pattern's repeats make it too large", "use smaller counts, or `*` and `+`"};
     }
     return tree;
@@ -224,7 +224,8 @@ class PatternReader {
 
 Result<Pattern> Pattern::parse(std::string_view source, bool ignore_case) {
   STIPULE_TRY(PatternNode tree, PatternReader(source, ignore_case).read());
-  return Pattern{std::string{source}, std::move(tree)};
+  const std::size_t size = count_states(tree);
+  return Pattern{std::string{source}, std::move(tree), size};
 }
 
 }  // namespace stipule

@@ -7,8 +7,7 @@
 namespace stipule {
 namespace {
 
-// What is counted is the larger of the rule as written and as simplified, so that the canonical form of an accepted
-// rule is within the limits too.
+// Run on the rule as written and again as simplified, which can be deeper and have more tests.
 template <class Test>
 void check_counts(const Tree<Test>& rule, std::size_t members, const Limits& limits, Span whole, Faults& faults) {
   std::size_t tests = 0;
@@ -20,8 +19,8 @@ void check_counts(const Tree<Test>& rule, std::size_t members, const Limits& lim
                        fmt::format("the rule has {} tests; the limit is {}", tests, limits.operators),
                        "many tests of one field for equality can be one `$in`"});
   } else if (members > limits.list_members) {
-    faults.add(whole, {Code::too_many_operators,
-                       fmt::format("the rule's lists have {} members; the limit is {}", members, limits.list_members)});
+    faults.add(whole, {Code::too_many_operators, fmt::format("the rule's lists come to {} members; the limit is {}",
+                                                             members, limits.list_members)});
   }
 }
 
@@ -32,6 +31,25 @@ std::size_t count_members(const Syntax& syntax) {
       members += leaf.test.operand.items.size();
   });
   return members;
+}
+
+// What the rule's lists and patterns will grow to.
+struct Expansion {
+  std::size_t members = 0;
+  std::size_t states = 0;
+};
+
+Expansion measure_expansion(const Schema& schema, const Rule& simple) {
+  Expansion total;
+  simple.each_leaf([&](const Rule& leaf) {
+    const Test& test = leaf.test;
+    if (leaf.form != Form::test || test.terms.empty() || test.of_size) return;
+    if (const auto* pattern = std::get_if<std::shared_ptr<const Pattern>>(&test.terms.front()))
+      total.states += (*pattern)->states;
+    const std::size_t values = info(test.op).fields == Operator::Fields::ordered ? schema[test.field].values.size() : 0;
+    total.members += values * (std::holds_alternative<FieldRef>(test.terms.front()) ? values : 1);
+  });
+  return total;
 }
 
 Predicate assemble(const Schema& schema, Rule rule, const Rule& simple, std::vector<Diagnostic> warnings) {
@@ -105,7 +123,12 @@ Result<Predicate> check(const Schema& schema, std::string_view rule, const Check
   Rule typed = type_rule(syntax, schema, options, faults, warnings);
   if (faults.any()) return faults.take();
   const Rule simple = simplify(schema, typed);
-  check_counts(simple, 0, limits, whole, faults);
+  const Expansion expansion = measure_expansion(schema, simple);
+  check_counts(simple, expansion.members, limits, whole, faults);
+  if (expansion.states > limits.pattern_states) {
+    faults.add(whole, {Code::bad_regex, "the rule's patterns are too large together",
+                       "use fewer patterns, or smaller counts in them"});
+  }
   if (faults.any()) return faults.take();
   return assemble(schema, std::move(typed), simple, warnings.take().diagnostics);
 }

@@ -10,7 +10,16 @@
 
 namespace stipule {
 
+namespace {
+
 using Type = Json::Type;
+
+void index_values(Field& field) {
+  if (field.kind != Kind::enumeration) field.values.clear();
+  for (const std::string& value : field.values) field.positions.emplace(value, field.positions.size());
+}
+
+}  // namespace
 
 std::string joined_path(const Field& field) { return field.path.empty() ? field.name : join(field.path, "."); }
 
@@ -47,6 +56,7 @@ void SchemaReader::read_settings(const Json& settings) {
       for (const Json& param : member.items) {
         accept_name(param.key, param.key_span);
         check_attributes(declarations.params.emplace_back(read_field(param)), param.key_span);
+        index_values(declarations.params.back());
       }
     } else if (member.key == "untestable") {
       if (!expect(member, Type::object)) continue;
@@ -118,6 +128,7 @@ void SchemaReader::read_attributes(const Json& attributes, Field& field) {
         refuse(member.key_span, "an enum holds strings");
       if (expect(member, Type::list)) read_values(member, field);
     } else if (member.key == "list") {
+      if (field.list && !flag()) refuse(member.span, fmt::format("the kind of {} is a list", ticked(field.name)));
       field.list = flag();
     } else if (member.key == "ordered") {
       field.ordered = flag();
@@ -180,8 +191,8 @@ void SchemaReader::add_field(Field field, Span span) {
   if (names_.size() > Limits::schema_fields)
     refuse(span, fmt::format("there are over {} fields", Limits::schema_fields));
   if (field.column.empty()) field.column = field.name;
-  if (field.kind != Kind::enumeration) field.values.clear();
-  declarations.fields.push_back(std::move(field));
+
+  index_values(declarations.fields.emplace_back(std::move(field)));
 }
 
 void SchemaReader::add_untestable(Untestable untestable, Span span) {

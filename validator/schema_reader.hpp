@@ -27,7 +27,7 @@ class SchemaReader {
   void read_settings(const Json& settings);
   /// The members of a field's object, or of a property's `x-stipule`, over what `field` already holds.
   void read_attributes(const Json& attributes, Field& field);
-  void read_values(const Json& list, Field& field);
+
   void add_field(Field field, Span span);
   void add_untestable(Untestable untestable, Span span);
   void refuse(Span span, std::string message, std::string help = {});
@@ -39,6 +39,7 @@ class SchemaReader {
   bool expect(const Json& json, Json::Type type);
   void refuse_choice(Span span, std::string_view what, std::string_view typed, std::vector<std::string> allowed);
   void read_kind(const Json& name, Field& field);
+  void read_values(const Json& list, Field& field);
   Field read_field(const Json& member);
   bool accept_name(const std::string& name, Span span);
   void check_attributes(const Field& field, Span span);

@@ -82,6 +82,9 @@ Result<void> parse_maths(std::string_view rest, TimeOperand& out) {
     std::int64_t count = 0;
     std::from_chars(rest.data() + 1, rest.data() + unit, count);
     out.steps.push_back({rest.front() == '-' ? -count : count, rest[unit]});
+    const Zone utc = cctz::utc_time_zone();
+    if (!advance(first_instant, {count, rest[unit]}, utc))
+      return refuse("that step is longer than the years 1 to 9999");
     rest.remove_prefix(unit + 1);
   }
   if (rest.size() == 2 && rest[0] == '/' && std::string_view{"dwMy"}.find(rest[1]) != std::string_view::npos) {
@@ -104,6 +107,10 @@ std::optional<Zone> find_zone(const std::string& name) {
 }
 
 Instant clock_now() { return chrono::floor<chrono::microseconds>(chrono::system_clock::now()); }
+
+Day day_at(Instant instant, const Zone& zone) {
+  return Day{chrono::days{floor_divide(to_local(instant.time_since_epoch().count(), zone), day)}};
+}
 
 std::optional<std::int64_t> read_day(std::string_view text) {
   if (text.size() != 10 || text[4] != '-' || text[7] != '-') return std::nullopt;

@@ -20,6 +20,7 @@ using Zone = cctz::time_zone;
 /// An IANA zone; UTC for an empty name.
 std::optional<Zone> find_zone(const std::string& name);
 Instant clock_now();
+Day day_at(Instant instant, const Zone& zone);
 
 /// Days since 1970 for `2027-03-01`.
 std::optional<std::int64_t> read_day(std::string_view text);

@@ -74,6 +74,10 @@ class Typer {
                      names_of(schema_.fields())};
     fault.help = did_you_mean(name, fault.allowed);
     if (fault.help.empty()) fault.help = std::move(fallback_help);
+    const auto inside =
+        std::ranges::find_if(fault.allowed, [&](const std::string& known) { return known.starts_with(name + "."); });
+    if (inside != fault.allowed.end())
+      fault.help = fmt::format("it is an object; test a field inside it, such as {}", ticked(*inside));
     for (const Untestable& property : schema_.untestable()) {
       if (name != property.name && !name.starts_with(property.name + ".")) continue;
       fault.message = fmt::format("{} cannot be tested: it is {}", ticked(property.name), property.reason);
@@ -192,11 +196,6 @@ class Typer {
       return refuse(operand.span,
                     {Code::bad_operand, fmt::format("{} ({}) cannot be compared with {} ({})", ticked(field.name),
                                                     kind_name(field), ticked(*name), kind_name(schema_[*slot]))});
-    }
-    if (by_order && field.values.size() > Limits::ordered_values) {
-      return refuse(operand.span,
-                    {Code::bad_operand, fmt::format("enums of over {} values cannot be ordered against each other",
-                                                    Limits::ordered_values)});
     }
     return FieldRef{*slot};
   }

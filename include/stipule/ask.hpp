@@ -40,6 +40,8 @@ struct AskOptions {
   Limits limits = Limits::untrusted();
   /// ANDed onto the model's rule. The model never sees it.
   std::optional<Predicate> scope;
+  /// Their `now` and time zone decide what day the model is told it is.
+  Bindings bindings;
   /// Puts the sentence itself in the provenance.
   bool keep_intent = false;
 };

@@ -20,7 +20,7 @@ class Program {
   /// Also refuses a program that was compiled for another schema.
   static Result<Program> load(std::string_view bytes, const Schema& schema);
   /// Holds the schema and the canonical rule beside the code. Rules with one hash give the same bytes.
-  [[nodiscard]] std::string save() const;
+  [[nodiscard]] Result<std::string> save() const;
 
   [[nodiscard]] const Predicate& predicate() const;
   /// The predicate's warnings, and one more if the rule plainly matches every record or none.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -30,7 +31,8 @@ struct Field {
   std::vector<std::string> path;  ///< the exact keys that lead to it in a record; empty for any spelling of the name
   std::string unit;
   std::string description;
-  std::vector<std::string> examples;  ///< each as JSON
+  std::vector<std::string> examples;                          ///< each as JSON
+  std::map<std::string, std::size_t, std::less<>> positions;  ///< of each of `values`
 };
 
 /// A value that the caller binds when the rule runs. It is declared like a field.

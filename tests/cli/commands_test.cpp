@@ -60,6 +60,9 @@ TEST_CASE("each command prints its result", "[cli]") {
       {R"(echo '{"fields":{"id":"integer"},"params":{"ids":"integer[]"}}' >p.json; stipule filter -s p.json --param 'ids=[1,6]' 'id in :ids' r.jsonl --count)",
        "2\n"},
       {"STIPULE_MODEL='exec:echo id = 1' stipule ask -s s.json 'the first'", "Rule:    id = 1\nMeaning: id is 1\n"},
+      {R"(echo '{"total":NaN}' | stipule filter -s s.json 'total is null' --json | cut -c-30)",
+       R"({"matches":["{\"total\":NaN}"])"
+       "\n"},
       {"example_match", "acme: match\nother: no match\n"},
   };
   for (const auto& [script, expected] : cases) {
@@ -85,6 +88,8 @@ TEST_CASE("each failure has its exit status and its cause, as text and as JSON",
       {"stipule filter -s s.json true .", 2, "Is a directory"},
       {"stipule filter -s s.json true r.jsonl --now today", 2, "`today` is not an instant"},
       {R"(echo '{"id":"7"}' >>r.jsonl; stipule filter -s s.json 'id > 0' r.jsonl)", 2, "`id` is declared as integer"},
+      {"stipule check -s s.json true --timezone Mars", 2, "unknown time zone"},
+      {"stipule check -s s.json true --now ''", 2, "the value is empty"},
       {"stipule disasm s.json", 2, "not a stored program"},
       {"stipule compile -s s.json true --to bytecode -o p; stipule infer r.jsonl >i; stipule filter -s i --bytecode p "
        "r.jsonl",

@@ -90,6 +90,20 @@ TEST_CASE("NaN stored in PostgreSQL is missing", "[codegen]") {
   CHECK(rows("x is null") == Ids{0});
 }
 
+TEST_CASE("SQLite reads short times, and other text as missing", "[codegen]") {
+  const auto database = Database::open(Dialect::sqlite);
+  const Schema schema = must(Schema::parse(R"({"fields": {"t": "timestamp"}})"));
+  database->load(
+      schema,
+      {{R"("2027-03-01T05:30+0530")"}, {R"("2027-03-01")"}, {R"("2027-03-01 00:00:00")"}, {R"("")"}, {R"("soon")"}});
+  const auto rows = [&](const char* text) {
+    return database->select(must(to_sql(must(check(schema, text)), Dialect::sqlite)));
+  };
+  CHECK(rows("t = 2027-03-01T00:00:00Z") == Ids{0, 1, 2});
+  CHECK(rows("not t < 2028-01-01") == Ids{3, 4});
+  CHECK(rows("t is null") == Ids{3, 4});
+}
+
 TEST_CASE("rules at the limits run", "[codegen]") {
   const Dialect dialect = GENERATE(Dialect::sqlite, Dialect::postgres);
   const auto database = Database::open(dialect);

@@ -35,8 +35,8 @@ TEST_CASE("the VM agrees with the reference evaluator, on JSON and by slot", "[c
   for (int round = 0; round < rounds(4000); ++round) {
     const Predicate predicate = must(check(Generator::schema(), generator.rule(true, round % 4)));
     const Bindings bindings = generator.bindings();
-    const Program program =
-        round % 10 == 0 ? must(Program::load(compile(predicate).save(), Generator::schema())) : compile(predicate);
+    const Program program = round % 10 == 0 ? must(Program::load(must(compile(predicate).save()), Generator::schema()))
+                                            : compile(predicate);
     Matcher matcher{program};
     matcher.bind(bindings).value();
     for (int i = 0; i < 20; ++i) {
@@ -68,6 +68,9 @@ TEST_CASE("a bad record is an error whatever the other tests say", "[compiler]")
       {R"({"paid": true, "at": "2027-01-01 10:00:00"})", "no UTC offset"},
       {R"({"paid": true, "p\u0061id": null})", "`paid` appears twice"},
       {R"({"paid": true, "user": {"age": 1}, "user.age": 1})", "`user.age` appears twice"},
+      {R"({"paid": true, "user": {"age": 1}, "user": null})", "the object that holds `user.age` appears twice"},
+      {R"({"paid": true, "other": {"a": 1]})", "expected `,` or `}`"},
+      {R"({"total": NaN, "paid": true)", "cut off"},
       {R"({"paid": true, "user": 5})", "`user.age` should be inside an object"},
       {R"({"paid": true, "other": {"a": 1})", "cut off"},
       {R"({"paid": true, "other": "a)", "cut off"},

@@ -67,8 +67,8 @@ TEST_CASE("the verifier refuses unsound code", "[compiler]") {
 
 TEST_CASE("a stored program refuses damage, forgery and another schema", "[compiler]") {
   const Predicate predicate = rule("items > 1 and name in ('a', :me)");
-  const std::string bytes = compile(predicate).save();
-  CHECK(bytes == compile(rule("name in (:me, 'a') and items > 1")).save());
+  const std::string bytes = must(compile(predicate).save());
+  CHECK(bytes == must(compile(rule("name in (:me, 'a') and items > 1")).save()));
   CHECK(must(Program::load(bytes, shop())).predicate().hash() == predicate.hash());
   CHECK(has(report_of(Program::load(bytes, Generator::schema())), "another schema"));
 

@@ -26,12 +26,15 @@ TEST_CASE("the rule is found among prose, fences and thinking", "[intent]") {
            R"(<think>maybe {"items": 2} or {"a": </think> {"items": 1})",
            R"(maybe {"items": 2}</think>{"items": 1})",
            "<think>hm</think>\nitems = 1",
+           R"(<THOUGHT>maybe {"items": 2}</THOUGHT> items = 1)",
+           R"(For "one item": {"items": 1}. It matches when items = 1, and nothing else!)",
            R"({"items": 1} which is {"items": {"$eq": 1}})",
            R"(The clauses: [{"fact": "items", "op": "$eq", "value": 1}])",
        }) {
     INFO(reply);
     CHECK(read_as(reply) == "items = 1");
   }
+  CHECK(read_as(R"(<think>hm</think> name contains '{"items":1}')") == R"(name contains "{\"items\":1}")");
   CHECK(read_as("```json\n{\"name\": \"``` </think> }\"}\n```") == R"(name = "``` </think> }")");
 }
 
@@ -49,6 +52,20 @@ TEST_CASE("a reply is never guessed at, mended or taken in part", "[intent]") {
       {R"("$not": {"items": 1})", "syntax"},
       {R"(not {"items": 1})", "syntax"},
       {R"({"items": 1} and paid = true)", "syntax"},
+      {R"("$or": [{"fact": "items", "op": "$eq", "value": 1}, {"fact": "paid", "op": "$eq", "value": true}])",
+       "syntax"},
+      {R"("name": "a", "user": {"items": 3})", "syntax"},
+      {R"(total > 5 and {"items": 1})", "syntax"},
+      {"{\"items\": 1},\nand paid = true", "syntax"},
+      {"```\nitems > 5\n```\nor paid = true", "syntax"},
+      {"NOT\n```json\n{\"items\": 1}\n```", "syntax"},
+      {"```not{\"items\": 1}```", "syntax"},
+      {R"(!{"items": 1})", "syntax"},
+      {R"({"items": 1}, "pa)", "syntax"},
+      {"items > 5 andd paid = true", "syntax"},
+      {"First try: {\"items\": 1}\nThat is wrong. The rule is:\nitems = 2", "several-rules"},
+      {R"({"items": 2} <think>no</think> items = 1)", "several-rules"},
+      {R"([THINK]maybe {"items": 1}, but wait, the)", "cut-off"},
       {"I think items = 1", "no-rule"},
       {"", "no-rule"},
       {"{}", "no-rule"},
@@ -107,12 +124,15 @@ TEST_CASE("the scope is added after the model, and the sentence is checked befor
   ScriptedModel model({{"items = 1 or paid = true"}});
   CHECK(code_of(ask(model, shop(), repeated("é", 4001))) == "too-large");
   CHECK(code_of(ask(model, shop(), " ")) == "bad-usage");
-  const Answer answer =
-      must(ask(model, shop(), "one item or paid", {.scope = rule("name = 'secret'"), .keep_intent = true}));
+  const Answer answer = must(ask(model, shop(), "one item or paid",
+                                 {.scope = rule("name = 'secret'"),
+                                  .bindings = {must(parse_instant("2020-05-05T00:00:00Z")), "Pacific/Pago_Pago"},
+                                  .keep_intent = true}));
   CHECK(answer.predicate.to_text() == R"(name = "secret" and (items = 1 or paid = true))");
   CHECK(answer.provenance.predicate_hash == answer.predicate.hash());
   CHECK(answer.provenance.intent == "one item or paid");
   CHECK_FALSE(has(model.conversations()[0][0].text, "secret"));
+  CHECK(has(model.conversations()[0][0].text, "Today is 2020-05-04."));
 }
 
 }  // namespace stipule::testing

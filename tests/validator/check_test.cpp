@@ -30,6 +30,8 @@ TEST_CASE("each fault has its code and a message that names the cause", "[valida
       {R"({"$gt": 1})", "unknown-operator", "put it under a field"},
       {R"({"tags": {"$size": {"$in": [1]}}})", "unknown-operator", "cannot stand here"},
       {"totl > 1", "unknown-field", "did you mean `total`?"},
+      {"user is null", "unknown-field", "such as `user.age`"},
+      {"at > now+999999999y", "bad-operand", "longer than the years"},
       {"region = EU", "unknown-field", R"(put it in quotes: "EU")"},
       {"region > 'EU'", "operator-not-allowed", "only an enum declared `ordered`"},
       {"tags = 'a'", "operator-not-allowed", "did you mean `contains`?"},
@@ -114,6 +116,19 @@ TEST_CASE("limits hold exactly", "[validator]") {
   CHECK(code_of(check(shop(), "items in (" + repeated("1,", 100'000) + "1)")) == "too-many-operators");
   CHECK(code_of(check(shop(), "true" + repeated(" ", 65'533), {Limits::untrusted()})) == "too-large");
   CHECK(code_of(check(shop(), "name matches '" + repeated("a", 1001) + "'")) == "bad-regex");
+}
+
+TEST_CASE("what a rule expands to is limited too", "[validator]") {
+  std::vector<std::string> values;
+  while (values.size() < 200) values.push_back(std::to_string(values.size()));
+  const std::string kind = JsonObject{}.raw("enum", json_strings(values)).raw("ordered", "true").str();
+  const Schema schema =
+      must(Schema::parse(JsonObject{}.raw("fields", JsonObject{}.raw("a", kind).raw("b", kind).str()).str()));
+  CHECK(code_of(check(schema, "a < b")) == "ok");
+  CHECK(code_of(check(schema, repeated("a < b or ", 100) + "false")) == "too-many-operators");
+  CHECK(code_of(check(schema, repeated("a > '1' or ", 1000) + "false")) == "too-many-operators");
+  CHECK(code_of(check(shop(), repeated("name matches '.{255}' or ", 200) + "false", {Limits::untrusted()})) ==
+        "bad-regex");
 }
 
 TEST_CASE("`$ai` needs the caller's leave", "[validator]") {

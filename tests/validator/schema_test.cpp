@@ -37,6 +37,20 @@ TEST_CASE("JSON Schema in Zod's style", "[validator]") {
       R"({"fields":{"fields":{"kind":"number","examples":[1.5]},"on":"date","kind":{"enum":["a","b"]},"again":"date","code":"integer"}})");
 }
 
+TEST_CASE("unions, intersections and settings in odd places", "[validator]") {
+  const Schema schema = must(Schema::parse(R"({"$ref": "#/$defs/a%20b", "$defs": {
+    "A": {"enum": ["a", "b", "a"]}, "B": {"enum": ["b", "c"]}, "Loop": {"anyOf": [{"$ref": "#/$defs/Loop"}, {"type": "string"}]},
+    "a b": {"x-stipule": {"timezone": "UTC"}, "allOf": [{"properties": {"n": {"type": "integer"}}}], "properties": {
+      "n": {"type": "integer"}, "parent": {"$ref": "#/$defs/a%20b"}, "loop": {"$ref": "#/$defs/Loop"},
+      "e": {"anyOf": [{"$ref": "#/$defs/A"}, {"$ref": "#/$defs/B"}]}, "x": {"anyOf": [{"type": "integer"}, {"type": "number"}]},
+      "at": {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "string", "format": "date"}]},
+      "tags": {"type": "array", "items": {"type": "string", "x-stipule": {"ignoreCase": true}}}}}}})"));
+  CHECK(
+      schema.to_json() ==
+      R"({"timezone":"UTC","fields":{"n":"integer","e":{"enum":["a","b","c"]},"x":"number","tags":{"kind":"string[]","ignoreCase":true}},)"
+      R"("untestable":{"parent":"defined in terms of itself","loop":"defined in terms of itself","at":"of several types"}})");
+}
+
 TEST_CASE("a bad schema is refused with its cause", "[validator]") {
   const std::vector<std::pair<const char*, const char*>> cases{
       {R"({"fields": {"a": "strng"}})", "did you mean `string`?"},
@@ -52,6 +66,9 @@ TEST_CASE("a bad schema is refused with its cause", "[validator]") {
       {R"({"fields": {}, "timezone": "/etc/localtime"})", "unknown time zone"},
       {R"({"fields": {}, "timzone": "UTC"})", "did you mean `timezone`?"},
       {R"({"properties": {"a": {"$ref": "#/nowhere"}}})", "leads nowhere"},
+      {R"({"fields": {"a": {"kind": "string[]", "list": false}}})", "is a list"},
+      {R"({"properties": {"a": {"properties": {"b": {}}, "x-stipule": {"column": "c"}}}})",
+       "no effect on the nested object"},
       {R"({"a": "string"})", "neither `fields` nor `properties`"},
       {"{\n\"fields\": {", "line 2"},
       {"\xFF\xFE{", "UTF-16"},
@@ -88,7 +105,7 @@ TEST_CASE("inference gives each field the narrowest kind that fits", "[validator
   SchemaInference inference;
   inference
       .add(
-          R"({"n": 1, "x": 1, "u": {"on": "2027-01-01"}, "at": "2027-01-01T00:00:00Z", "s": "2027-01-01", "l": [], "m": 1, "o": [{}], "$id": 1})")
+          R"({"n": 1, "x": NaN, "u": {"on": "2027-01-01"}, "at": "2027-01-01T00:00:00Z", "s": "2027-01-01", "l": [], "m": 1, "o": [{}], "$id": 1})")
       .value();
   inference.add(R"({"n": null, "x": 1.5, "u.on": "2027-01-02", "s": "soon", "l": ["a", null], "m": "a", "z": null})")
       .value();

@@ -56,7 +56,7 @@ TEST_CASE("bindings are checked", "[validator]") {
   CHECK(has(bound("items = :limit", Bindings{}.set("limit", 2.5)), "not an integer"));
   CHECK(has(bound("true", Bindings{}.set("limt", std::int64_t{2})), "did you mean `limit`?"));
   CHECK(has(bound("true", {.timezone = "Mars/Olympus"}), "unknown time zone"));
-  CHECK(has(bound("at > now-999999999y", {}), "outside the years"));
+  CHECK(has(bound("at > now-9000y", {}), "outside the years"));
 }
 
 TEST_CASE("a record refuses a value of another kind, and owns its values", "[validator]") {
