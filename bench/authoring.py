@@ -76,12 +76,13 @@ def values_near(spec: dict[str, Any], operands: list[Any]) -> list[Any]:
         return [True, False]
     if kind == "string":
         texts = [operand for operand in operands if isinstance(operand, str)] + [str(PARAM_VALUES["string"])]
-        return [near for text in texts for near in (text, text, f"{text}~", f"~{text}", f"~{text}~", text.swapcase())]
+        pairs = [f"{first}~{second}" for first in texts for second in texts]
+        return pairs + [near for t in texts for near in (t, t, t, f"{t}~", f"~{t}", f"~{t}~", t.swapcase())]
     if kind in ("date", "timestamp"):
         return [(near.date() if kind == "date" else near).isoformat() for near in instants_near(operands)]
     numbers = [0, *(operand for operand in operands if type(operand) in (int, float))]
     if kind == "integer":
-        return [int(number) + offset for number in numbers for offset in (-1, 0, 1) if number + offset != -1]
+        return [int(number) + offset for number in numbers for offset in (-1, 0, 1)]
     return [number + offset for number in numbers for offset in (-0.001, 0, 0.001)]
 
 

@@ -18,7 +18,7 @@ BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m train", description=__doc__)
     add = parser.add_argument
-    add("--minutes", type=float, default=100, help="the whole budget, earlier runs included")
+    add("--minutes", type=float, default=104, help="the whole budget, earlier runs included")
     add("--helpers", type=int, default=min((os.cpu_count() or 1) - 1, 3), help="extra processes")
     add("--renderer", type=Path, default=ROOT / "build" / "bin" / "stipule-render-prompts")
     add("--adapter", type=Path, default=ROOT / "intent" / "local" / "adapter.safetensors")

@@ -29,7 +29,7 @@ constexpr auto multipliers = std::to_array<NumberWord>({
     {"dozen", 12}, {"hundred", 100}, {"k", 1e3}, {"thousand", 1e3}, {"grand", 1e3},
     {"million", 1e6}, {"bn", 1e9}, {"billion", 1e9}, {"trillion", 1e12}});
 constexpr auto prose_numbers = std::to_array<NumberWord>({
-    {"half", 0.5}, {"once", 1}, {"twice", 2}, {"single", 1}, {"double", 2}, {"couple", 2},
+    {"once", 1}, {"twice", 2}, {"single", 1}, {"double", 2}, {"couple", 2},
     {"first", 1}, {"second", 2}, {"third", 3}, {"fourth", 4}, {"fifth", 5}, {"sixth", 6},
     {"seventh", 7}, {"eighth", 8}, {"ninth", 9}, {"tenth", 10}});
 // clang-format on

@@ -56,14 +56,15 @@ double confidence_of(const Json& tokens) {
 }
 
 std::string refusal(const std::string& words) {
-  const std::string part = words.empty() ? "all of the sentence" : ticked(words);
-  return JsonObject{}.text("$cannot", fmt::format("it found no way to test {} with this schema", part)).str();
+  const std::string part = words.empty() ? "the whole sentence" : ticked(words);
+  return JsonObject{}.text("$cannot", fmt::format("it sees no fields with which to test {}", part)).str();
 }
 
 }  // namespace
 
 Result<Reply> ask_specialist(const Server& server, const Request& request) {
   if (request.attempt > 1) return Reply{.doubt = "it has no second answer"};
+  if (request.schema.fields().empty()) return Reply{.text = refusal("")};
   const Vocabulary vocabulary{request.schema, request.sentence};
   STIPULE_TRY(const Json answer, complete(server, request, vocabulary));
   const std::optional<Draft> draft = read_draft(vocabulary, answer["content"].text);
