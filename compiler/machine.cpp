@@ -32,7 +32,8 @@ bool changed(const Field& field, const Cell& now, const Cell& before) {
 
 // Unlike `std::string_view::find`, `memmem` takes linear time whatever the text.
 bool contains(std::string_view text, std::string_view part) {
-  return part.empty() || memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+  if (part.empty() || text.empty()) return part.empty();
+  return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
 }  // namespace
