@@ -1,4 +1,4 @@
-# The prompt is a library of its own, so that training can render it before any adapter exists.
+# The prompt is a library of its own, so that training links neither the adapter nor libcurl.
 stipule_library(local_prompt operators.cpp periods.cpp prompt.cpp quantities.cpp units.cpp vocabulary.cpp words.cpp)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 target_link_libraries(stipule_local_prompt PUBLIC stipule_validator PkgConfig::re2)
@@ -9,9 +9,6 @@ target_link_libraries(stipule-render-prompts PRIVATE stipule_local_prompt)
 
 # The adapter is assembled into the library. Its hash is a definition, so that ccache too sees a new one.
 set(adapter ${CMAKE_CURRENT_SOURCE_DIR}/adapter.safetensors)
-if(NOT EXISTS ${adapter})
-  set(adapter /dev/null)
-endif()
 file(SHA256 ${adapter} adapter_hash)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${adapter})
 

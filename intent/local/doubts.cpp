@@ -152,6 +152,7 @@ std::string_view stated_bound(const std::string& before, const std::string& afte
   if (precedes("at least|at or (?:above|over)|>=")) return ">=";
   if (precedes("at most|at or (?:below|under)|<=")) return "<=";
   if (follows("or (?:more|higher|above|over|greater)|and (?:up|above|over)")) return ">=";
+  if (precedes("from") && follows("on|onwards?|upwards?")) return ">=";
   if (follows("or (?:less|fewer|lower|below|under)|and (?:below|under)")) return "<=";
   if (precedes("more than|greater than|higher than|over|above|>")) return ">";
   if (precedes("less than|fewer than|lower than|under|below|<")) return "<";
@@ -175,6 +176,16 @@ Doubt bound_changed(const Review& review) {
     }
   }
   return std::nullopt;
+}
+
+// In `a >= 15 or a >= 4` one test does nothing, so it was meant for another field.
+Doubt bound_repeated(const Review& review) {
+  const auto repeated = std::ranges::adjacent_find(review.draft.tests, [](const DraftTest& a, const DraftTest& b) {
+    return a.term == b.term && a.op == b.op && a.op->shape == Shape::one && a.operands[0].is_literal &&
+           b.operands[0].is_literal;
+  });
+  if (repeated == review.draft.tests.end()) return std::nullopt;
+  return fmt::format("its rule puts the same kind of bound on {} twice", ticked(repeated->term->field->name));
 }
 
 // "Over 50" for a field in cents could be 50 or 5000, and "5pm" or "5B" is not 5.
@@ -202,7 +213,7 @@ Doubt scale_unclear(const Review& review) {
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft) {
   const Review review{vocabulary, draft, Coverage{vocabulary, draft}};
   for (const auto check : {number_or_day_left_out, quotation_changed, value_left_out, field_left_out, name_left_out,
-                           negation_left_out, prefix_left_out, bound_changed, scale_unclear}) {
+                           negation_left_out, prefix_left_out, bound_changed, bound_repeated, scale_unclear}) {
     if (Doubt doubt = check(review)) return doubt;
   }
   return std::nullopt;

@@ -15,7 +15,7 @@ namespace stipule::local {
 namespace {
 
 // Chosen on the held-out schemas; docs/local-model.md has the figures.
-constexpr double least_confidence = 0.7;
+constexpr double least_confidence = 0.8;
 constexpr int most_reply_tokens = 256;
 
 Result<Json> complete(const Server& server, const Request& request, const Vocabulary& vocabulary) {

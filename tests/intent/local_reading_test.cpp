@@ -166,6 +166,8 @@ TEST_CASE("a rule that does not account for its sentence is doubted", "[local]")
       {"at least 3 retries", "retries > 3", "seems to say `>= 3`"},
       {"no more than 3 retries", "retries > 3", "seems to say `<= 3`"},
       {"3 or fewer, please", "retries < 3", "seems to say `<= 3`"},
+      {"from 7 onwards", "retries = 7", "seems to say `>= 7`"},
+      {"9+ in cost or 4+ tries", "cost >= 9 or cost >= 4", "bound on `cost` twice"},
       {"fee over 50", "fee > 50", "is in cents"},
       {"cost over 5B", "cost > 5", "size of the number"},
       {"owned by “Ann Lee”, not frozen", R"(job owner name = " Ann Lee " and state != frozen)", "none"},
