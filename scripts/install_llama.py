@@ -7,7 +7,7 @@ from rattler import VirtualPackage, install, solve
 
 
 async def main(folder: str) -> None:
-    packages = await solve(["conda-forge"], ["llama.cpp 9222 cpu*"], virtual_packages=VirtualPackage.detect())
+    packages = await solve(["conda-forge"], ["llama.cpp ==9222 cpu*"], virtual_packages=VirtualPackage.detect())
     await install(packages, target_prefix=folder, show_progress=sys.stderr.isatty())
 
 
