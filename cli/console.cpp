@@ -69,6 +69,7 @@ void tell(std::span<const Diagnostic> diagnostics) {
 void ProgressBar::operator()(std::string_view what, std::uint64_t done, std::uint64_t total) {
   constexpr std::uint64_t megabyte = 1'000'000;
   constexpr std::uint64_t width = 30;
+  if (total != 0 && total < 10 * megabyte) return;
   const std::uint64_t percent = total == 0 ? 0 : std::min<std::uint64_t>(100 * done / total, 100);
   const std::uint64_t step = total == 0 ? done / (50 * megabyte) : on_terminal() ? percent : percent / 10;
   if (std::exchange(shown_, step) == step) return;

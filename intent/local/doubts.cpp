@@ -23,7 +23,7 @@ struct Review {
 
   [[nodiscard]] Doubt first_left_out(const std::vector<Stretch>& places) const {
     const auto unused = std::ranges::find_if(places, [&](Stretch place) { return !coverage.touches(place); });
-    return unused == places.end() ? Doubt{} : "its rule leaves out " + quote(*unused);
+    return unused == places.end() ? Doubt{} : std::string{leaves_out} + quote(*unused);
   }
 
   [[nodiscard]] std::vector<Stretch> words_matching(const RE2& pattern) const {
@@ -42,7 +42,7 @@ Doubt number_or_day_left_out(const Review& review) {
   // Its first byte, so that "2025" alone does not account for "March 2025".
   for (const Period& period : review.vocabulary.periods) {
     if (!review.coverage.touches({period.span.begin, period.span.begin + 1}))
-      return "its rule leaves out " + review.quote(period.span);
+      return std::string{leaves_out} + review.quote(period.span);
   }
   return review.first_left_out(places);
 }

@@ -4,10 +4,14 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "intent/local/draft.hpp"
 
 namespace stipule::local {
+
+/// How the doubt begins when part of the sentence is missing from the rule.
+inline constexpr std::string_view leaves_out = "its rule leaves out ";
 
 /// The first reason not to trust the draft, in words for the user.
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "intent/http.hpp"
@@ -18,10 +19,11 @@ namespace {
 constexpr double least_confidence = 0.8;
 constexpr int most_reply_tokens = 256;
 
-Result<Json> complete(const Server& server, const Request& request, const Vocabulary& vocabulary) {
+Result<Json> complete(const Server& server, const Request& request, const Vocabulary& vocabulary,
+                      std::string_view start) {
   JsonObject body;
   body.text("prompt", prompt_head(request.schema, vocabulary) + prompt_question(vocabulary))
-      .text("grammar", grammar(vocabulary))
+      .text("grammar", grammar(vocabulary, start))
       .raw("temperature", "0")
       .raw("n_predict", std::to_string(most_reply_tokens))
       .raw("n_probs", "1")
@@ -60,18 +62,19 @@ std::string refusal(const std::string& words) {
   return JsonObject{}.text("$cannot", fmt::format("it sees no fields with which to test {}", part)).str();
 }
 
-}  // namespace
+// The probability that the model gave to ending its reply where it did.
+double chance_of_ending(const Json& tokens) {
+  const auto end = std::ranges::find_if(tokens.items, [](const Json& token) { return token["token"].text == "\n"; });
+  return end == tokens.items.end() ? 1 : std::exp(number_value((*end)["logprob"].text));
+}
 
-Result<Reply> ask_specialist(const Server& server, const Request& request) {
-  if (request.attempt > 1) return Reply{.doubt = "it has no second answer"};
-  if (request.schema.fields().empty()) return Reply{.text = refusal("")};
-  const Vocabulary vocabulary{request.schema, request.sentence};
-  STIPULE_TRY(const Json answer, complete(server, request, vocabulary));
+// `share` is how much of the model's probability the grammar left open.
+Reply judge(const Request& request, const Vocabulary& vocabulary, const Json& answer, double share) {
   const std::optional<Draft> draft = read_draft(vocabulary, answer["content"].text);
   if (answer["stop_type"].text != "eos" || !draft) return Reply{.doubt = "it did not finish a rule"};
   if (draft->cannot) return Reply{.text = refusal(*draft->cannot)};
 
-  const double confidence = confidence_of(answer["completion_probabilities"]);
+  const double confidence = std::min(confidence_of(answer["completion_probabilities"]) / share, 1.0);
   Reply reply{.text = draft->rule, .doubt = find_doubt(vocabulary, *draft), .confidence = confidence};
   if (!reply.doubt && confidence < least_confidence) {
     reply.doubt = fmt::format("it gives its best guess only {:.0f}%", std::floor(confidence * 100));
@@ -80,6 +83,25 @@ Result<Reply> ask_specialist(const Server& server, const Request& request) {
     *reply.doubt += fmt::format(" (the guess was: {})", printable(guess.value().to_text()));
   }
   return reply;
+}
+
+}  // namespace
+
+Result<Reply> ask_specialist(const Server& server, const Request& request) {
+  if (request.attempt > 1) return Reply{.doubt = "it has no second answer"};
+  if (request.schema.fields().empty()) return Reply{.text = refusal("")};
+  const Vocabulary vocabulary{request.schema, request.sentence};
+  STIPULE_TRY(const Json answer, complete(server, request, vocabulary, ""));
+  Reply reply = judge(request, vocabulary, answer, 1);
+
+  // Where the rule provably leaves something out, the model may only have stopped too early. It is made to go on, and
+  // the longer rule faces the same doubts, and the same threshold given that the reply does not end there.
+  const std::string& content = answer["content"].text;
+  const double open = 1 - chance_of_ending(answer["completion_probabilities"]);
+  if (!reply.doubt || !reply.doubt->starts_with(leaves_out) || open < 0.001) return reply;
+  STIPULE_TRY(const Json longer, complete(server, request, vocabulary, content.substr(0, content.find('\n'))));
+  Reply second = judge(request, vocabulary, longer, open);
+  return second.confidence && !second.doubt ? second : reply;
 }
 
 }  // namespace stipule::local
