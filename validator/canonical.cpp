@@ -100,7 +100,8 @@ Written write(const Schema& schema, const Rule& rule) {
     }
   }
   std::ranges::sort(members, {}, &Written::bytes);
-  members.erase(std::ranges::unique(members, {}, &Written::bytes).begin(), members.end());
+  const auto same = [](const Written& a, const Written& b) { return a.bytes == b.bytes; };
+  members.erase(std::unique(members.begin(), members.end(), same), members.end());
   if (members.size() == 1) return std::move(members.front());
   for (const Written& member : members) group.bytes.append(&member == members.data() ? "" : ",").append(member.bytes);
   group.bytes += "]}";

@@ -72,11 +72,12 @@ class Evaluator {
     const Value& value = values.front();
     if (is_missing(value)) return false;
     switch (test.op) {
-      case Op::gt: return order(field, value, terms[0]) > 0;
-      case Op::gte: return order(field, value, terms[0]) >= 0;
-      case Op::lt: return order(field, value, terms[0]) < 0;
-      case Op::lte: return order(field, value, terms[0]) <= 0;
-      case Op::between: return order(field, value, terms[0]) >= 0 && order(field, value, terms[1]) <= 0;
+      case Op::gt: return std::is_gt(order(field, value, terms[0]));
+      case Op::gte: return std::is_gteq(order(field, value, terms[0]));
+      case Op::lt: return std::is_lt(order(field, value, terms[0]));
+      case Op::lte: return std::is_lteq(order(field, value, terms[0]));
+      case Op::between:
+        return std::is_gteq(order(field, value, terms[0])) && std::is_lteq(order(field, value, terms[1]));
       case Op::matches:
         return Regex(std::get<std::shared_ptr<const Pattern>>(terms[0])->tree).search(std::get<std::string>(value));
       default: break;
@@ -96,7 +97,7 @@ class Evaluator {
     if (is_null(term) || is_missing(value)) return is_null(term) && is_missing(value);
     if (ignore_case) return cased(value, true) == cased(std::get<Value>(term), true);
     // Two enums are equal as text, listed or not.
-    return order(field.kind == Kind::enumeration ? Field{} : field, value, term) == 0;
+    return std::is_eq(order(field.kind == Kind::enumeration ? Field{} : field, value, term));
   }
 
   // A value inside a period is equivalent to it.

@@ -243,7 +243,8 @@ class Typer {
     }
     const auto* from = std::get_if<Value>(&low);
     const auto* to = std::get_if<Value>(&high);
-    return from != nullptr && to != nullptr && !is_null(low) && !is_null(high) && compare(field, *from, *to) > 0;
+    return from != nullptr && to != nullptr && !is_null(low) && !is_null(high) &&
+           std::is_gt(compare(field, *from, *to));
   }
 
   const Schema& schema_;

@@ -234,6 +234,7 @@ Sample Generator::sample() {
     const auto slot = static_cast<Slot>(sample.members.size());
     std::vector<Value> values(field.list ? below(4) : 1);
     std::vector<std::string> texts;
+    texts.reserve(values.size());
     for (Value& value : values) texts.push_back(one_in(6) ? "null" : stored(field, value));
     if (field.kind == Kind::enumeration && !values.empty() && one_in(6))
       texts[0] = to_json(values[0] = std::string{"unlisted"});
