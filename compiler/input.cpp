@@ -7,6 +7,7 @@
 #include <memory>
 #include <system_error>
 
+#include "compiler/descriptor.hpp"
 #include "stipule/filter.hpp"
 
 namespace stipule {
@@ -29,23 +30,15 @@ Result<std::size_t> read_some(int descriptor, std::string_view name, std::span<c
   return std::size_t{0};
 }
 
-struct OpenFile {
-  int descriptor = -1;
-  ~OpenFile() { reset(); }
-  void reset() {
-    if (descriptor >= 0) close(std::exchange(descriptor, -1));
-  }
-};
-
 }  // namespace
 
 Input Input::file(const std::string& path) {
   return {path,
-          [path, file = std::make_shared<OpenFile>()](std::span<char> buffer,
-                                                      const std::stop_token& stop) -> Result<std::size_t> {
-            if (file->descriptor < 0) file->descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-            if (file->descriptor < 0) return failure(path);
-            auto got = read_some(file->descriptor, path, buffer, stop);
+          [path, file = std::make_shared<Descriptor>()](std::span<char> buffer,
+                                                        const std::stop_token& stop) -> Result<std::size_t> {
+            if (file->number < 0) file->number = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+            if (file->number < 0) return failure(path);
+            auto got = read_some(file->number, path, buffer, stop);
             if (!got || got.value() == 0) file->reset();
             return got;
           }};

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "compiler/plan.hpp"
+#include "validator/rule.hpp"
 
 namespace stipule {
 namespace {
@@ -76,10 +77,7 @@ bool intersect_sets(Instruction& into, const Instruction& other) {
 }
 
 void tidy(Instruction& test) {
-  if (info(test.opcode).argument != Argument::set) return;
-  std::vector<Value>& values = test.operand.fixed;
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (info(test.opcode).argument == Argument::set) sort_distinct(test.operand.fixed);
 }
 
 auto identity(const Instruction& t) {

@@ -13,18 +13,11 @@
 #include <csignal>
 #include <system_error>
 
+#include "compiler/descriptor.hpp"
 #include "validator/text.hpp"
 
 namespace stipule {
 namespace {
-
-struct Descriptor {
-  int number = -1;
-  ~Descriptor() { reset(); }
-  void reset() {
-    if (number >= 0) close(std::exchange(number, -1));
-  }
-};
 
 struct Pipe {
   Descriptor reading;
