@@ -6,13 +6,14 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
+from train import renderer
 from train.trainer import Settings, train
 
 ROOT = Path(__file__).parents[1]
 WORK = ROOT / "train" / "work"
 # intent/local/weights.cpp pins the same files.
-BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+BASE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+BASE_REVISION = "a10cc1512eabd3dde888204e902eca88bddb4951"
 
 
 def main() -> None:
@@ -20,7 +21,7 @@ def main() -> None:
     add = parser.add_argument
     add("--minutes", type=float, default=104, help="the whole budget, earlier runs included")
     add("--helpers", type=int, default=min((os.cpu_count() or 1) - 1, 3), help="extra processes")
-    add("--renderer", type=Path, default=ROOT / "build" / "bin" / "stipule-render-prompts")
+    add("--renderer", type=Path, default=renderer.PROGRAM)
     add("--adapter", type=Path, default=ROOT / "intent" / "local" / "adapter.safetensors")
     options = parser.parse_args()
     if not options.renderer.exists():

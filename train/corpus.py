@@ -1,4 +1,4 @@
-"""The labelled sentences of `data/`, grouped by schema, with whole schemas held out."""
+"""The labelled sentences of `data/`, grouped by schema."""
 
 import json
 import re
@@ -9,7 +9,6 @@ from typing import Any
 from train import rules
 
 DATA = Path(__file__).parent / "data"
-HELD_OUT_PER_FILE = 2
 
 Spec = dict[str, Any]  # one field in the schema's short form, always as an object
 
@@ -28,8 +27,8 @@ class Topic:
     params: dict[str, str]
     labels: dict[str, str] = field(default_factory=dict)
 
-    def schema(self) -> dict[str, Any]:
-        return {"fields": self.fields, "params": self.params}
+    def name(self) -> str:
+        return " ".join(self.fields)
 
     def examples(self) -> list[Example]:
         return [Example(sentence, rules.parse(label)) for sentence, label in self.labels.items()]
@@ -44,19 +43,11 @@ def plain_words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name).lower()
 
 
-def load() -> tuple[list[Topic], list[Topic]]:
-    """The topics to train on, and those held out for measuring."""
-    training: list[Topic] = []
-    held_out: list[Topic] = []
-    for path in sorted(DATA.glob("*.txt")):
-        topics = _read(path)
-        stride = len(topics) // HELD_OUT_PER_FILE
-        for index, topic in enumerate(topics):
-            (held_out if index % stride == stride // 2 else training).append(topic)
-    return training, held_out
+def load() -> list[Topic]:
+    return [topic for path in sorted(DATA.glob("*.txt")) for topic in read(path)]
 
 
-def _read(path: Path) -> list[Topic]:
+def read(path: Path) -> list[Topic]:
     topics: list[Topic] = []
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("{"):

@@ -9,6 +9,8 @@ from typing import Any
 from train.corpus import Example, Spec
 from train.rules import Cannot, Rule, Test
 
+PROGRAM = Path(__file__).parents[1] / "build" / "bin" / "stipule-render-prompts"
+
 
 @dataclass(frozen=True)
 class Rendered:

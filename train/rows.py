@@ -19,7 +19,7 @@ TEMPLATED_PER_ROW = 3
 # A written sentence is in its row with a chance that grows with its last loss, since easy ones teach little.
 LEAST_CHANCE = 0.25
 HARD_LOSS = 1.2
-PRACTICE = Path(__file__).parents[1] / "tests" / "data" / "practice.json"
+MEASURING_SETS = Path(__file__).parents[1] / "bench" / "sentences"
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,10 @@ class Row:
     origins: list[int | None]  # the number of the written sentence behind each turn
 
 
-def _practice_sentences() -> set[str]:
-    """Every string of the measuring set, none of which may be trained on."""
-    found: set[str] = set()
-
-    def collect(members: dict[str, object]) -> None:
-        found.update(_key(value) for value in members.values() if isinstance(value, str))
-
-    json.loads(PRACTICE.read_text(encoding="utf-8"), object_hook=collect)
-    return found
+def _measured_sentences() -> set[str]:
+    """The sentences that the model is measured on, none of which may be trained on."""
+    sets = (json.loads(path.read_text(encoding="utf-8")) for path in MEASURING_SETS.glob("*.json"))
+    return {_key(case["intent"]) for measured in sets for case in measured["cases"]}
 
 
 def _key(sentence: str) -> str:
@@ -49,11 +44,12 @@ class Curriculum:
 
     def __init__(self, tokenizer_file: Path) -> None:
         self.tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        self.topics, _ = corpus.load()
-        self.banned = _practice_sentences()
+        self.topics = corpus.load()
+        self.visits = torch.zeros(len(self.topics)).share_memory_()
+        self.banned = _measured_sentences()
         numbers = count()
         self.written = [{next(numbers): example for example in topic.examples()} for topic in self.topics]
-        self.losses = torch.full((next(numbers),), HARD_LOSS * 0.8).share_memory_()
+        self.losses = torch.full((next(numbers),), HARD_LOSS).share_memory_()
         self.strings = sorted(
             {
                 json.loads(operand)
@@ -71,13 +67,21 @@ class Curriculum:
             if origin is not None:
                 self.losses[origin] = loss
 
+    def visits_by_topic(self) -> dict[str, float]:
+        return {topic.name(): float(visits) for topic, visits in zip(self.topics, self.visits, strict=True)}
+
+    def resume(self, visits: dict[str, float]) -> None:
+        """Topics that were added since the checkpoint come first."""
+        self.visits.copy_(torch.tensor([visits.get(topic.name(), 0) for topic in self.topics]))
+
     def rows(self, renderer: Renderer, seed: int) -> Iterator[Row]:
         random = Random(seed)
         while True:
-            for index in random.sample(range(len(self.topics)), len(self.topics)):
-                row = self._row(renderer, random, self.topics[index], self.written[index])
-                if row.turns:
-                    yield row
+            index = random.choice((self.visits == self.visits.min()).nonzero().flatten().tolist())
+            self.visits[index] += 1
+            row = self._row(renderer, random, self.topics[index], self.written[index])
+            if row.turns:
+                yield row
 
     def _row(self, renderer: Renderer, random: Random, topic: corpus.Topic, written: dict[int, corpus.Example]) -> Row:
         fields, absent = variation.vary_fields(random, topic, random.choice(self.topics))

@@ -34,7 +34,7 @@ Rule = Test | Cannot | Group
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[(),]|[^\s(),]+')
 _OPPOSITES = {"=": "!=", "is null": "is not null"} | {
-    op: f"not {op}" for op in ("between", "contains", "starts with", "ends with", "changed")
+    op: f"not {op}" for op in ("between", "contains", "starts with", "ends with", "matches", "changed")
 }
 _OPPOSITES |= {negative: positive for positive, negative in _OPPOSITES.items()}
 # Lists of operands need no operators of their own: `in (a, b)` is `=` with two operands.
@@ -75,7 +75,7 @@ def combine(join: str, *rules: Rule) -> Rule:
 def _merge(join: str, left: Rule, right: Rule) -> Test | None:
     if not (isinstance(left, Test) and isinstance(right, Test)):
         return None
-    positive = ("=", "contains", "starts with", "ends with")
+    positive = ("=", "contains", "starts with", "ends with", "matches")
     mergeable = positive if join == "or" else tuple(_OPPOSITES[op] for op in positive)
     if left.op not in mergeable or replace(right, operands=left.operands) != left:
         return None
@@ -136,11 +136,12 @@ def _parse_clause(tokens: list[str]) -> Rule:
         while words[0] in _OPERATOR_WORDS and tokens[-1] in _OPERATOR_WORDS:
             words.append(tokens.pop())
         op = _SYNONYMS.get(" ".join(words), " ".join(words))
-    return Test(field, op, _parse_operands(tokens, op))
+    operands = _parse_operands(tokens, op)
+    return Test(field, op, operands, _take(tokens, "ignoring") and _take(tokens, "case"))
 
 
 def _parse_operands(tokens: list[str], op: str) -> tuple[str, ...]:
-    if op.endswith("null"):
+    if op.endswith(("null", "changed")):
         return ()
     if op.endswith("between"):
         low, _, high = tokens.pop(), tokens.pop(), tokens.pop()

@@ -22,10 +22,10 @@ from train.renderer import Renderer
 from train.rows import Curriculum
 
 PEAK_RATE = 1e-3
-WARM_UP_STEPS = 30
+WARM_UP_STEPS = 15
 ROWS_PER_STEP = 2
 STALE_AFTER_STEPS = 6
-CHECKPOINT_SECONDS = 180
+CHECKPOINT_SECONDS = 120
 EMPTY = -1
 
 
@@ -107,11 +107,13 @@ def train(settings: Settings) -> None:
         saved = torch.load(settings.checkpoint)
         adapter.copy_(saved["adapter"])
         optimiser.load_state_dict(saved["optimiser"])
+        learner.curriculum.resume(saved["visits"])
         progress = saved["progress"]
 
     def checkpoint() -> None:
         partial = settings.checkpoint.with_suffix(".partial")
-        torch.save({"adapter": adapter, "optimiser": optimiser.state_dict(), "progress": progress}, partial)
+        state = {"adapter": adapter, "optimiser": optimiser.state_dict(), "progress": progress}
+        torch.save(state | {"visits": learner.curriculum.visits_by_topic()}, partial)
         partial.replace(settings.checkpoint)
         _save_adapter(network, adapter, settings.checkpoint.with_suffix(".safetensors"))
 

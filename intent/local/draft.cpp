@@ -73,6 +73,7 @@ std::optional<DraftTest> take_test(std::string_view& rest, const Vocabulary& voc
 
 // One operand's worth of a test. A range such as "March 2025" gives whichever of its ends the operator needs.
 std::string comparison(const std::string& field, std::string_view op, const Operand& operand) {
+  if (op == "=" && operand.is_list) return fmt::format("{} in {}", field, operand.first);
   if (op == "=" && operand.first != operand.last) {
     return fmt::format("{} between {} and {}", field, operand.first, operand.last);
   }
@@ -101,7 +102,8 @@ std::string test_syntax(const DraftTest& test) {
     if (op.syntax == "=") return listed(op.negated ? "not in" : "in");
     if (test.term->field->list) return negated(listed(op.shape == Shape::all_of ? "contains all" : "contains any"));
   }
-  if (op.name == "!=" && test.operands.size() == 1 && test.operands[0].first == test.operands[0].last) {
+  if (op.name == "!=" && test.operands.size() == 1 && test.operands[0].first == test.operands[0].last &&
+      !test.operands[0].is_list) {
     return fmt::format("{} != {}{}", field, test.operands[0].first, any_case);
   }
   std::vector<std::string> parts;

@@ -35,6 +35,8 @@ constexpr auto table = std::to_array<Operator>({
     {"not starts with", "not starts", "starts with", true, Shape::any_of, is_text},
     {"ends with", "ends", "ends with", false, Shape::any_of, is_text},
     {"not ends with", "not ends", "ends with", true, Shape::any_of, is_text},
+    {"matches", "matches", "matches", false, Shape::any_of, is_text},
+    {"not matches", "not matches", "matches", true, Shape::any_of, is_text},
     {"is null", "is missing", "is null", false, Shape::nothing, always},
     {"is not null", "is present", "is not null", false, Shape::nothing, always},
     {"changed", "is changed", "changed", false, Shape::nothing, always},

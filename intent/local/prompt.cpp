@@ -30,9 +30,11 @@ std::string kind_words(const Term& term) {
 
 // The stretch of the sentence whose text syntax is `literal`.
 std::optional<std::string> find_quoted(const Vocabulary& vocabulary, std::string_view literal) {
-  if (literal.size() < 3 || !literal.starts_with('"')) return std::nullopt;
-  const std::string_view text = literal.substr(1, literal.size() - 2);
-  if (json_string(text) != literal || find_phrase(vocabulary.sentence, text).empty()) return std::nullopt;
+  const Result<Json> parsed = parse_json(literal);
+  if (!parsed || !parsed.value().is(Json::Type::string)) return std::nullopt;
+  const std::string& text = parsed.value().text;
+  if (text.empty() || text.find('"') != std::string::npos || find_phrase(vocabulary.sentence, text).empty())
+    return std::nullopt;
   return fmt::format("\" {} \"", text);
 }
 
@@ -88,9 +90,7 @@ std::string prompt_head(const Schema& schema, const Vocabulary& vocabulary) {
     const std::string description = one_line(term.field->description);
     head += fmt::format(" {}: {}{}{}\n", term.words, kind_words(term), description.empty() ? "" : ", ", description);
   }
-  for (const Param& param : schema.params()) {
-    if (!param.list) head += fmt::format(" :{}\n", plain_words(param.name));
-  }
+  for (const Param& param : schema.params()) head += fmt::format(" :{}\n", plain_words(param.name));
   return head + "Q:";
 }
 

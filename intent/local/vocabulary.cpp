@@ -160,8 +160,8 @@ Vocabulary::Vocabulary(const Schema& schema, std::string_view text)
       }
     }
     for (const Param& param : schema.params()) {
-      if (comparable(term.field->kind, param.kind) && !param.list) {
-        operands.push_back({":" + plain_words(param.name), ":" + param.name, ":" + param.name, {}, false});
+      if (comparable(term.field->kind, param.kind) && !(param.list && term.field->list)) {
+        operands.push_back({":" + plain_words(param.name), ":" + param.name, ":" + param.name, {}, false, param.list});
       }
     }
     term.operands = unambiguous(operands);

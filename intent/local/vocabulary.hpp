@@ -23,6 +23,7 @@ struct Operand {
   std::string last;              ///< differs from `first` for a range such as "March 2025"
   std::vector<Stretch> sources;  ///< where the sentence says it, for a number or a date
   bool is_literal = true;        ///< not a field or a parameter
+  bool is_list = false;          ///< a parameter that holds several values
 };
 
 struct Term {
