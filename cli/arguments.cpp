@@ -22,16 +22,7 @@ class Parser {
         "Exit status: 0 done; 1 the rule was refused; 2 wrong usage, schema, file or record; 3 no answer from the "
         "model.");
 
-    CLI::App* ask = with_schema("ask", "Turn a sentence into a checked rule");
-    ask->add_option("SENTENCE", subject_, "The rule in plain words")->required();
-    ask->add_option("--model", out_.model,
-                    "local, local:FILE.gguf, local:hf/OWNER/REPOSITORY/FILE.gguf, openai-chat:NAME or exec:PROGRAM")
-        ->envname("STIPULE_MODEL");
-    ask->add_option("--base-url", out_.base_url, "The server of an openai-chat model");
-    ask->add_option("--retries", out_.retries, "Attempts after the first (3)")->check(CLI::Range(0, 100));
-    ask->add_option("--timeout", out_.timeout, "Seconds for each attempt (120)")->check(CLI::Range(0.001, 86400.0));
-    ask->add_flag("--keep-intent", out_.keep_intent, "Put the sentence in the provenance");
-
+    add_ask();
     with_rule("check", "Check a rule against a schema");
     with_rule("fmt", "Print a rule in another form")
         ->add_option("--as", out_.form, "The form (text)")
@@ -60,6 +51,7 @@ class Parser {
     disasm->add_option("FILE", out_.bytecode, "The program")->required();
     disasm->add_option("-s,--schema", out_.schema, "Refuse a program that was compiled for another schema");
     command("infer", "Write a schema from sample records")->add_option("FILE", out_.files, "Records (standard input)");
+    add_model_tools();
   }
 
   Result<Arguments> parse(int count, const char* const* words) {
@@ -89,12 +81,73 @@ class Parser {
     }
     const CLI::App* chosen = app_.get_subcommands().front();
     out_.command = chosen->get_name();
-    const CLI::Option* rule = chosen->get_option_no_throw("RULE");
-    if (rule == nullptr || rule->count() > 0) out_.subject = subject_;
+    for (const char* name : {"RULE", "SENTENCE", "--intent"}) {
+      const CLI::Option* subject = chosen->get_option_no_throw(name);
+      if (subject != nullptr && subject->count() > 0) out_.subject = subject_;
+    }
     return std::move(out_);
   }
 
  private:
+  void add_model_options(CLI::App* to) {
+    to->add_option("--model", out_.model,
+                   "local, local:FILE.gguf, local:hf/OWNER/REPOSITORY[/FILE.gguf], openai:NAME, openai-chat:NAME, "
+                   "anthropic:NAME, ollama:NAME or exec:PROGRAM")
+        ->envname("STIPULE_MODEL");
+    to->add_option("--base-url", out_.base_url, "The provider's server")->check(not_empty);
+    to->add_option("--retries", out_.retries, "Attempts after the first (3)")->check(CLI::Range(0, 100));
+    to->add_option("--timeout", out_.timeout, "Seconds for each attempt (120)")->check(CLI::Range(0.001, 86400.0));
+    to->add_flag("--no-structured-output", out_.unstructured, "Leave the form of the reply to the prompt alone");
+    to->add_option("--cache", out_.cache, "A folder in which to keep answers")->check(not_empty);
+  }
+
+  void add_intent_key(CLI::App* to) {
+    to->add_option("--intent-key", out_.intent_key, "A file with the secret that makes the intent hash an HMAC")
+        ->check(not_empty);
+  }
+
+  void add_ask() {
+    CLI::App* ask = with_schema("ask", "Turn a sentence into a checked rule");
+    ask->add_option("SENTENCE", subject_, "The rule in plain words")->required();
+    add_model_options(ask);
+    ask->add_option("--deadline", out_.deadline, "Seconds for the whole command")->check(CLI::Range(0.001, 86400.0));
+    ask->add_flag("--transcript", out_.transcript, "Show every attempt");
+    ask->add_option("--from", out_.from, "A rule to revise; SENTENCE is then the change")->check(not_empty);
+    ask->add_option("--allowed-fields", out_.allowed_fields, "The only fields that the model sees, with commas between")
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    repeatable(ask, "--must-match", out_.must_match, "A record, or @FILE of records, that the rule must match");
+    repeatable(ask, "--must-not-match", out_.must_not_match, "The same, that it must not match");
+    repeatable(ask, "--redact", out_.redact, "An RE2 pattern for text that the model must not see");
+    ask->add_flag("--keep-intent", out_.keep_intent, "Put the sentence in the provenance");
+    add_intent_key(ask);
+    ask->add_option("--sign-key", out_.signing_key, "A PEM file with the Ed25519 key that signs the provenance")
+        ->check(not_empty);
+  }
+
+  void add_model_tools() {
+    CLI::App* eval = command("eval", "Measure a model on sentences whose rules are known");
+    eval->add_option("CASES", out_.document, "A file of sentences and their accepted rules")->required();
+    eval->add_option("-s,--schema", out_.schema, "The schema of the cases that name none");
+    eval->add_option("--now", out_.now, "The instant whose day the model is told (the clock)")->check(not_empty);
+    add_model_options(eval);
+
+    CLI::App* tool = command("tool-spec", "Print a function definition with which a model can write rules");
+    tool->add_option("-s,--schema", out_.schema, "The schema's file")->required();
+    tool->add_option("--for", out_.target, "The API")
+        ->required()
+        ->check(CLI::IsMember({"openai-chat", "openai-responses", "anthropic"}));
+
+    CLI::App* verify = command("verify", "Check a stored rule against its provenance");
+    verify->add_option("-s,--schema", out_.schema, "The schema's file")->required();
+    verify->add_option("FILE", out_.document, "What `ask --json` wrote")->required();
+    verify
+        ->add_option("--public-key", out_.public_key, "The key that must have signed it: a PEM file, or 64 hex digits")
+        ->check(not_empty);
+    verify->add_option("--intent", subject_, "The sentence that it must have been written from");
+    add_intent_key(verify);
+  }
+
   CLI::App* command(const std::string& name, const std::string& about) {
     CLI::App* added = app_.add_subcommand(name, about);
     added->add_flag("--json", out_.json, "One JSON document on standard output, for failures too");

@@ -16,7 +16,7 @@ struct Arguments {
   bool json = false;
 
   std::string schema;
-  /// The rule, or the sentence of `ask`.
+  /// The rule, or the sentence of `ask` and `verify`.
   std::optional<std::string> subject;
   std::vector<std::string> files;
   std::vector<std::string> scopes;
@@ -42,7 +42,23 @@ struct Arguments {
   std::string base_url;
   unsigned retries = 3;
   double timeout = 120;
+  double deadline = 0;
+  bool unstructured = false;
+  std::string cache;
+  bool transcript = false;
+
+  std::string from;
+  std::vector<std::string> allowed_fields;
+  std::vector<std::string> must_match;
+  std::vector<std::string> must_not_match;
+
+  std::vector<std::string> redact;
   bool keep_intent = false;
+  std::string intent_key;
+  std::string signing_key;
+  std::string public_key;
+  /// The cases of `eval`, or the stored rule of `verify`.
+  std::string document;
 };
 
 /// Fails with `bad-usage`.

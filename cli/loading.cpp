@@ -3,26 +3,30 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "validator/json.hpp"
 #include "validator/text.hpp"
 
 namespace stipule::cli {
 namespace {
 
-template <class T>
-Result<T> in_file(Result<T> result, const std::string& name) {
-  if (result) return result;
-  for (Diagnostic& fault : result.error().diagnostics) fault.place.file = name;
-  return result;
+// What `ask --json` wrote stands for its rule.
+std::string stored_rule(const std::string& text) {
+  if (text.find("\"predicateHash\"") == std::string::npos) return text;
+  const Result<Json> stored = parse_json(without_byte_order_mark(text));
+  if (!stored || !stored.value()["provenance"]["predicateHash"].is(Json::Type::string) ||
+      stored.value().find("predicate") == nullptr)
+    return text;
+  return to_json(stored.value()["predicate"]);
 }
+
+}  // namespace
 
 Result<Predicate> read_rule(const Schema& schema, const std::string& word, const CheckOptions& options,
                             const std::string& label) {
   if (!word.starts_with('@')) return in_file(check(schema, word, options), label);
   STIPULE_TRY(const std::string text, read_file(word.substr(1), options.limits.rule_bytes));
-  return in_file(check(schema, text, options), word.substr(1));
+  return in_file(check(schema, stored_rule(text), options), word.substr(1));
 }
-
-}  // namespace
 
 Result<Schema> load_schema(const Arguments& arguments) {
   if (arguments.schema.empty())

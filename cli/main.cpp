@@ -10,7 +10,10 @@ namespace {
 
 Result<void> run(const Arguments& arguments, std::string& open_document) {
   const std::string& command = arguments.command;
-  if (command == "ask") return run_ask(arguments);
+  if (command == "ask") return run_ask(arguments, open_document);
+  if (command == "eval") return run_eval(arguments);
+  if (command == "tool-spec") return run_tool_spec(arguments);
+  if (command == "verify") return run_verify(arguments);
   if (command == "check") return run_check(arguments);
   if (command == "fmt") return run_fmt(arguments);
   if (command == "hash") return run_hash(arguments);
@@ -21,7 +24,7 @@ Result<void> run(const Arguments& arguments, std::string& open_document) {
   return print(arguments.help);
 }
 
-int exit_status(Code code) { return code == Code::model_unavailable ? 3 : code >= Code::bad_usage ? 2 : 1; }
+int exit_status(Code code) { return code >= Code::model_unavailable ? 3 : code >= Code::bad_usage ? 2 : 1; }
 
 int run_command_line(std::span<const char* const> words) {
   const auto arguments = parse_arguments(static_cast<int>(words.size()), words.data());

@@ -1,4 +1,4 @@
-// The commands that make, check, print and compile a rule.
+// The commands that check, print and compile a rule.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -6,7 +6,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "stipule/ask.hpp"
 #include "stipule/sql.hpp"
 #include "validator/json.hpp"
 #include "validator/text.hpp"
@@ -39,28 +38,6 @@ Result<std::string> write_sql(const Arguments& arguments, const Predicate& rule)
 }
 
 }  // namespace
-
-Result<void> run_ask(const Arguments& arguments) {
-  STIPULE_TRY(const Schema schema, load_schema(arguments));
-  AskOptions options{
-      .retries = arguments.retries,
-      .timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>{arguments.timeout}),
-      .keep_intent = arguments.keep_intent};
-  STIPULE_TRY(options.bindings, load_bindings(arguments));
-  STIPULE_TRY(options.scope, load_scope(arguments, schema));
-  STIPULE_TRY(const auto model, open_model(arguments.model, {arguments.base_url, ProgressBar{}}));
-  STIPULE_TRY(const Answer answer, ask(*model, schema, *arguments.subject, options));
-  const Predicate& rule = answer.predicate;
-  tell(rule.warnings());
-  if (!arguments.json) return print(fmt::format("Rule:    {}\nMeaning: {}\n", rule.to_text(), rule.to_english()));
-  return print(JsonObject{}
-                   .raw("predicate", rule.to_json())
-                   .text("text", rule.to_text())
-                   .text("english", rule.to_english())
-                   .raw("provenance", answer.provenance.to_json())
-                   .str() +
-               "\n");
-}
 
 Result<void> run_check(const Arguments& arguments) {
   STIPULE_TRY(const Predicate rule, load_rule(arguments));

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "intent/prompts/structured.hpp"
 #include "intent/reply_parts.hpp"
 #include "validator/json.hpp"
 #include "validator/text.hpp"
@@ -19,6 +20,8 @@ bool has_match(std::string_view text, const char* pattern, std::string* group = 
   return group != nullptr ? RE2::PartialMatch(piece, pattern, group) : RE2::PartialMatch(piece, pattern);
 }
 
+std::string shortened(std::string_view reason) { return printable(reason.substr(0, 500)); }
+
 bool is_syntax_error(const Result<Predicate>& result) { return !result && result.error().code() == Code::syntax; }
 
 // A `$cannot` anywhere declines the whole sentence: the rest of the rule would be a wrong answer.
@@ -29,13 +32,21 @@ const Json* find_decline(const Json& json) {
   return nullptr;
 }
 
-Result<Predicate> read_rule(const Schema& schema, std::string_view text, const Limits& limits) {
-  const auto json = text.find("$cannot") == npos ? Json{} : parse_json(text);
+Result<Predicate> read_plain(const Schema& schema, std::string_view text, const Limits& limits) {
+  const auto json = parse_json(text);
   const Json* reason = json ? find_decline(json.value()) : nullptr;
   if (reason == nullptr) return check(schema, text, {limits});
-  return Error{Code::cannot_express,
-               "the model found no rule for the sentence: " + printable(std::string_view{reason->text}.substr(0, 500)),
+  return Error{Code::cannot_express, "the model found no rule for the sentence: " + shortened(reason->text),
                "say it in terms of the schema's fields, or add the field that it needs"};
+}
+
+Result<Predicate> read_rule(const Schema& schema, std::string_view text, const Limits& limits) {
+  const auto json = parse_json(text);
+  if (json && is_structured(schema, json.value())) {
+    STIPULE_TRY(const std::string converted, from_structured(schema, json.value()));
+    return read_plain(schema, converted, limits);
+  }
+  return read_plain(schema, text, limits);
 }
 
 // Whether prose joins the rule after it to something else, or makes it the value of a key.
@@ -75,6 +86,7 @@ Result<Predicate> read_reply(const Schema& schema, const Reply& reply, const Lim
   const Error several{Code::several_rules, "the reply holds more than one rule", "give one rule and no examples"};
   if (reply.text.size() > limits.rule_bytes)
     return Error{Code::too_large, fmt::format("the reply is larger than {} bytes", limits.rule_bytes)};
+  if (reply.refusal) return Error{Code::model_refused, "the model refused the request: " + shortened(*reply.refusal)};
   if (reply.cut_off) return cut_off;
   if (auto whole = read_rule(schema, reply.text, limits); !is_syntax_error(whole)) return whole;
 

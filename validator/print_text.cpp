@@ -51,6 +51,8 @@ std::string write(const Schema& schema, const Rule& rule, bool nested) {
 
 std::string write_name(std::string_view name) { return is_bare_name(name) ? std::string{name} : enclosed(name, '`'); }
 
-std::string Predicate::to_text() const { return write(data_->schema, data_->rule, false); }
+std::string write_text(const Schema& schema, const Rule& rule) { return write(schema, rule, false); }
+
+std::string Predicate::to_text() const { return write_text(data_->schema, data_->rule); }
 
 }  // namespace stipule

@@ -115,6 +115,7 @@ std::vector<Value> enum_range(const Field& field, Relation relation, const std::
 void sort_distinct(std::vector<Value>& values);
 
 std::string write_term(const Schema& schema, const Term& term);
+std::string write_text(const Schema& schema, const Rule& rule);
 std::string write_json_leaf(const Schema& schema, const Rule& leaf);
 
 /// The caller's bindings, checked against the schema.

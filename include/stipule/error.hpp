@@ -32,6 +32,13 @@ enum class Code {
   cut_off,
   no_rule,
   several_rules,
+  model_refused,
+  constant_rule,
+  left_out,
+  no_basis,
+  example_failed,
+  // A stored rule is not what its provenance says.
+  bad_provenance,
   // Something other than the rule is wrong.
   bad_usage,
   bad_file,
@@ -39,7 +46,10 @@ enum class Code {
   bad_binding,
   bad_record,
   bad_program,
+  // No answer came from the model.
   model_unavailable,
+  stopped,
+  deadline_passed,
   // Warnings.
   no_effect,
   always_true,

@@ -6,10 +6,10 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <memory>
 
+#include "intent/runners/process.hpp"
 #include "validator/text.hpp"
 
 namespace stipule::local {
@@ -24,7 +24,7 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 Error cannot_write(const fs::path& file, std::error_code cause = {errno, std::generic_category()}) {
   return {Code::model_unavailable, fmt::format("cannot write `{}`: {}", printable(file.string()), cause.message()),
-          "set STIPULE_CACHE to a folder with about 500 MB free"};
+          "set STIPULE_CACHE to a folder with about 1.2 GB free"};
 }
 
 // Without this, a power cut could leave the name in place but not the bytes.
@@ -38,16 +38,11 @@ Result<void> write_whole(const fs::path& file, const std::function<Result<void>(
   if (!out) return cannot_write(file);
   Result<void> written = write(out);
   out.close();
-  if (!out || !reaches_disk(file)) return cannot_write(file);
+  if (!out || (written && !reaches_disk(file))) return cannot_write(file);
   return written;
 }
 
 }  // namespace
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Result<fs::path> cache_folder() {
   if (const fs::path own = environment("STIPULE_CACHE"); !own.empty()) return own;
@@ -56,7 +51,8 @@ Result<fs::path> cache_folder() {
   return Error{Code::model_unavailable, "there is no folder to keep the local model in", "set STIPULE_CACHE or HOME"};
 }
 
-Result<void> make_once(const fs::path& file, const std::function<Result<void>(std::ostream&)>& write) {
+Result<void> make_once(const fs::path& file, const Interrupt& interrupt,
+                       const std::function<Result<void>(std::ostream&)>& write) {
   std::error_code failure;
   if (fs::exists(file, failure)) return success();
   fs::create_directories(file.parent_path(), failure);
@@ -65,7 +61,10 @@ Result<void> make_once(const fs::path& file, const std::function<Result<void>(st
   // The kernel releases the lock however this process ends, and the next one overwrites what was left.
   const fs::path lock_file = file.string() + ".lock";
   const File lock{std::fopen(lock_file.c_str(), "we")};
-  if (!lock || flock(fileno(lock.get()), LOCK_EX) != 0) return cannot_write(lock_file);
+  while (!lock || flock(fileno(lock.get()), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return cannot_write(lock_file);
+    STIPULE_CHECK(interrupt.sleep(Interrupt::pulse));
+  }
   if (fs::exists(file, failure)) return success();
 
   const fs::path partial = file.string() + ".partial";

@@ -6,13 +6,43 @@
 #include <algorithm>
 #include <array>
 
-#include "intent/local/coverage.hpp"
-#include "intent/local/units.hpp"
+#include "intent/reading/coverage.hpp"
+#include "intent/reading/units.hpp"
 
 namespace stipule::local {
 namespace {
 
 using Doubt = std::optional<std::string>;
+
+constexpr std::string_view leaves_out = "its rule leaves out ";
+
+// The 30 of "net 30" belongs to the value `net30`.
+void mark_name(Coverage& coverage, const std::string& name, const Vocabulary& vocabulary) {
+  coverage.mark_words(name);
+  coverage.mark_numbers(name, vocabulary.quantities);
+}
+
+Coverage cover(const Vocabulary& vocabulary, const Draft& draft) {
+  Coverage coverage{vocabulary.sentence};
+  for (const DraftTest& test : draft.tests) {
+    mark_name(coverage, test.term->words, vocabulary);
+    coverage.mark_words(test.term->field->description);
+    if (test.op->shape == Shape::nothing || test.term->takes_text()) coverage.mark_words(test.op->words);
+    if (test.op->name == "is not null") coverage.mark_words("not");
+    if (test.op->negated || test.op->name == "is null") coverage.mark_words("no none");
+    for (const Operand& operand : test.operands) {
+      if (operand.sources.empty() && operand.words != operand.first) mark_name(coverage, operand.words, vocabulary);
+      // Each use of a number accounts for one mention, so "2 beds and 2 baths" needs two tests.
+      for (const Stretch place : operand.sources) {
+        const bool was_used = coverage.touches(place);
+        coverage.mark(place);
+        if (!was_used && !operand.first.starts_with('"')) break;
+      }
+    }
+  }
+  coverage.mark(find_action(coverage.lower_sentence));
+  return coverage;
+}
 
 struct Review {
   const Vocabulary& vocabulary;
@@ -40,7 +70,7 @@ Doubt number_or_day_left_out(const Review& review) {
     if (!quantity.may_be_prose) places.push_back(quantity.span);
   }
   // Its first byte, so that "2025" alone does not account for "March 2025".
-  for (const Period& period : review.vocabulary.periods) {
+  for (const Dates& period : review.vocabulary.dates) {
     if (!review.coverage.touches({period.span.begin, period.span.begin + 1}))
       return std::string{leaves_out} + review.quote(period.span);
   }
@@ -54,11 +84,9 @@ bool uses_whole(const DraftTest& test, std::string_view quoted) {
 }
 
 Doubt quotation_changed(const Review& review) {
-  const RE2 quotation{R"re((?:^|[ (=,])("[^"]+"|'[^']+'|“[^”]+”|‘[^’]+’)(?:$|[^\pL\pN]))re"};
-  re2::StringPiece rest{review.vocabulary.sentence};
-  for (std::string found; RE2::FindAndConsume(&rest, quotation, &found);) {
-    const std::size_t mark = atoms(found).front().end;
-    const std::string quoted = found.substr(mark, found.size() - 2 * mark);
+  for (const Stretch place : find_quotations(review.vocabulary.sentence)) {
+    if (find_action(review.coverage.lower_sentence).holds(place)) continue;
+    const std::string_view quoted = place.of(review.vocabulary.sentence);
     if (std::ranges::none_of(review.draft.tests, [&](const DraftTest& test) { return uses_whole(test, quoted); })) {
       return fmt::format("its rule does not use {} as quoted", ticked(quoted));
     }
@@ -136,29 +164,6 @@ Doubt prefix_left_out(const Review& review) {
   return std::nullopt;
 }
 
-// The comparison that the words around a number state plainly, or nothing.
-std::string_view stated_bound(const std::string& before, const std::string& after) {
-  const auto precedes = [&](const char* words) {
-    return RE2::PartialMatch(before, fmt::format("(?:^| )(?:{}) ?$", words));
-  };
-  const auto follows = [&](const char* words) {
-    return RE2::PartialMatch(after, fmt::format(R"(^ (?:{})(?:$|[,.?]| (?:and|or|but)\b))", words));
-  };
-  if (precedes("not? (?:less than|fewer than|lower than|under|below)")) return ">=";
-  if (precedes("not? (?:more than|greater than|higher than|over|above)")) return "<=";
-  // After a negation further back, "more than" may well mean `<=`.
-  if (precedes(R"((?:\S+n't|dont|wont|cant|not?|nobody|never|nothing|unless|except|excluding|without|skip) .*)"))
-    return {};
-  if (precedes("at least|at or (?:above|over)|>=")) return ">=";
-  if (precedes("at most|at or (?:below|under)|<=")) return "<=";
-  if (follows("or (?:more|higher|above|over|greater)|and (?:up|above|over)")) return ">=";
-  if (precedes("from") && follows("on|onwards?|upwards?")) return ">=";
-  if (follows("or (?:less|fewer|lower|below|under)|and (?:below|under)")) return "<=";
-  if (precedes("more than|greater than|higher than|over|above|>")) return ">";
-  if (precedes("less than|fewer than|lower than|under|below|<")) return "<";
-  return {};
-}
-
 bool is_about_numbers(const DraftTest& test) {
   return test.op->shape == Shape::count || test.term->field->kind == Kind::integer ||
          test.term->field->kind == Kind::number;
@@ -169,7 +174,7 @@ Doubt bound_changed(const Review& review) {
   for (const DraftTest& test : review.draft.tests) {
     if (!is_about_numbers(test) || test.operands.size() != 1 || test.operands[0].sources.size() != 1) continue;
     const Stretch place = test.operands[0].sources[0];
-    const std::string_view bound = stated_bound(sentence.substr(0, place.begin), sentence.substr(place.end));
+    const std::string_view bound = stated_bound(sentence, place);
     if (!bound.empty() && bound != test.op->syntax) {
       return fmt::format("the sentence seems to say {}, which its rule does not",
                          ticked(fmt::format("{} {}", bound, test.operands[0].words)));
@@ -211,12 +216,19 @@ Doubt scale_unclear(const Review& review) {
 }  // namespace
 
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft) {
-  const Review review{vocabulary, draft, Coverage{vocabulary, draft}};
+  const Review review{vocabulary, draft, cover(vocabulary, draft)};
   for (const auto check : {number_or_day_left_out, quotation_changed, value_left_out, field_left_out, name_left_out,
                            negation_left_out, prefix_left_out, bound_changed, bound_repeated, scale_unclear}) {
     if (Doubt doubt = check(review)) return doubt;
   }
   return std::nullopt;
+}
+
+std::vector<std::string> unexplained_words(const Vocabulary& vocabulary, const Draft& draft) {
+  const Coverage coverage = cover(vocabulary, draft);
+  std::vector<std::string> words;
+  for (const Stretch word : coverage.spare_words()) words.emplace_back(word.of(vocabulary.sentence));
+  return words;
 }
 
 }  // namespace stipule::local

@@ -10,10 +10,10 @@
 
 namespace stipule::local {
 
-/// How the doubt begins when part of the sentence is missing from the rule.
-inline constexpr std::string_view leaves_out = "its rule leaves out ";
-
 /// The first reason not to trust the draft, in words for the user.
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft);
+
+/// The words that could carry a condition, and that nothing in the draft repeats.
+std::vector<std::string> unexplained_words(const Vocabulary& vocabulary, const Draft& draft);
 
 }  // namespace stipule::local

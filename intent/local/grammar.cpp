@@ -17,19 +17,19 @@ class Writer {
  public:
   explicit Writer(const Vocabulary& vocabulary) : vocabulary_{vocabulary} {}
 
-  std::string write(std::string_view start) {
+  std::string write() {
     const std::string stretch = write_stretches();
     if (!stretch.empty()) text_ = fmt::format(R"(" \" " {} " \"")", stretch);
     std::vector<std::string> tests;
     for (const Term& term : vocabulary_.terms) tests.push_back(phrase(term.words) + " " + write_operators(term));
     // Brackets are counted by the reply's reader, since `cannot` may end a reply inside them.
-    return fmt::format(R"gbnf(root ::= {}(open test close (" and" | " or"))* open (test close | cannot) "\n"
+    return fmt::format(R"gbnf(root ::= (open test close (" and" | " or"))* open (test close | cannot) "\n"
 open ::= (" (" | " not (")*
 close ::= " )"*
 cannot ::= " cannot"{}
 test ::= {}
 {})gbnf",
-                       start.empty() ? "" : literal(start) + R"( (" and" | " or") )",
+
                        stretch.empty() ? "" : fmt::format(R"( (" " {})?)", stretch), join(tests, " | "), rules_);
   }
 
@@ -98,6 +98,6 @@ test ::= {}
 
 }  // namespace
 
-std::string grammar(const Vocabulary& vocabulary, std::string_view start) { return Writer{vocabulary}.write(start); }
+std::string grammar(const Vocabulary& vocabulary) { return Writer{vocabulary}.write(); }
 
 }  // namespace stipule::local

@@ -8,8 +8,7 @@
 
 namespace stipule::local {
 
-/// Its size grows in step with the sentence's length. With a `start`, which is a whole rule, the reply must be that
-/// and at least one test more.
-std::string grammar(const Vocabulary& vocabulary, std::string_view start = {});
+/// Its size grows in step with the sentence's length.
+std::string grammar(const Vocabulary& vocabulary);
 
 }  // namespace stipule::local

@@ -4,13 +4,13 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <mutex>
 #include <thread>
 
 #include "intent/local/adapter.hpp"
+#include "intent/local/search.hpp"
 #include "intent/local/specialist.hpp"
 #include "intent/local/weights.hpp"
-#include "intent/runners.hpp"
+#include "intent/runners/runners.hpp"
 #include "validator/text.hpp"
 
 namespace stipule::local {
@@ -18,14 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class ServedModel : public Model {
+class LocalModel : public Model {
  public:
   Result<Reply> complete(const Request& request) final {
-    const std::scoped_lock one_at_a_time{mutex_};
+    STIPULE_TRY(const CallCap::Place turn, one_at_a_time_.enter(request.interrupt));
     if (!server_.is_running()) {
       STIPULE_TRY(const fs::path program, find_llama_server());  // before a long download, not after
-      STIPULE_TRY(const fs::path file, weights());
-      STIPULE_TRY(server_, Server::start(program, file, server_options(), request.timeout));
+      STIPULE_TRY(const fs::path file, weights(request.interrupt));
+      STIPULE_TRY(server_, Server::start(program, file, server_options(), request.timeout, request.interrupt));
     }
     STIPULE_TRY(Reply reply, ask(server_, request));
     reply.model = name();
@@ -33,23 +33,26 @@ class ServedModel : public Model {
   }
 
  private:
-  [[nodiscard]] virtual Result<fs::path> weights() const = 0;
+  [[nodiscard]] virtual Result<fs::path> weights(const Interrupt& interrupt) const = 0;
   [[nodiscard]] virtual std::vector<std::string> server_options() const = 0;
   [[nodiscard]] virtual Result<Reply> ask(const Server& server, const Request& request) const = 0;
 
-  std::mutex mutex_;
+  CallCap one_at_a_time_{1};
   Server server_;
 };
 
-class OwnModel : public ServedModel {
+class OwnModel : public LocalModel {
  public:
   explicit OwnModel(ModelOptions options) : options_{std::move(options)} {}
   [[nodiscard]] std::string name() const override {
-    return fmt::format("local (SmolLM2-135M-Instruct, adapter {})", adapter_version());
+    return fmt::format("local (SmolLM2-360M-Instruct, adapter {})", adapter_version());
   }
+  [[nodiscard]] Prompt prompt() const override { return Prompt::own; }
 
  private:
-  [[nodiscard]] Result<fs::path> weights() const override { return own_model_file(options_); }
+  [[nodiscard]] Result<fs::path> weights(const Interrupt& interrupt) const override {
+    return own_model_file(options_, interrupt);
+  }
 
   // The server's threads spin while they wait for each other, so on a busy machine more of them are far slower.
   [[nodiscard]] std::vector<std::string> server_options() const override {
@@ -64,15 +67,24 @@ class OwnModel : public ServedModel {
   ModelOptions options_;
 };
 
-class ChatModel : public ServedModel {
+class ChatModel : public LocalModel {
  public:
   ChatModel(std::string source, std::optional<HubFile> on_hub, ModelOptions options)
       : source_{std::move(source)}, on_hub_{std::move(on_hub)}, options_{std::move(options)} {}
   [[nodiscard]] std::string name() const override { return "local:" + source_; }
+  [[nodiscard]] std::string identity() const override { return name() + (on_hub_ ? "" : stamp(source_)); }
+  [[nodiscard]] Prompt prompt() const override {
+    return options_.structured_output ? Prompt::structured : Prompt::language;
+  }
 
  private:
-  [[nodiscard]] Result<fs::path> weights() const override {
-    return on_hub_ ? fetch(*on_hub_, options_) : fs::path{source_};
+  [[nodiscard]] Result<fs::path> weights(const Interrupt& interrupt) const override {
+    if (!on_hub_) return fs::path{source_};
+    HubFile file = *on_hub_;
+    if (file.name.empty()) {
+      STIPULE_TRY(file.name, choose_gguf(file.repository, interrupt));
+    }
+    return fetch(file, options_, interrupt);
   }
 
   // A model's own context can be so long that its memory would not fit.
@@ -81,7 +93,8 @@ class ChatModel : public ServedModel {
   }
 
   [[nodiscard]] Result<Reply> ask(const Server& server, const Request& request) const override {
-    return openai_chat_model({server.url + "/v1", "local", server.key})->complete(request);
+    return served_model(openai_chat, "local", {server.url + "/v1", server.key, options_.structured_output})
+        ->complete(request);
   }
 
   std::string source_;
@@ -97,11 +110,11 @@ Result<std::optional<HubFile>> locate(const std::string& source) {
   }
   // No part may begin with a dot, because the name becomes a path in the cache.
   HubFile file{.revision = "main"};
-  if (RE2::FullMatch(source, R"(hf/(\w[\w.-]*/\w[\w.-]*)/((?:\w[\w.-]*/)*\w[\w.-]*\.gguf))", &file.repository,
+  if (RE2::FullMatch(source, R"(hf/(\w[\w.-]*/\w[\w.-]*)(?:/((?:\w[\w.-]*/)*\w[\w.-]*\.gguf))?)", &file.repository,
                      &file.name))
     return std::optional{file};
   return Error{Code::bad_usage, fmt::format("{} does not name a file on the hub", ticked("local:" + source)),
-               "write `local:hf/OWNER/REPOSITORY/FILE.gguf`"};
+               "write `local:hf/OWNER/REPOSITORY`, with `/FILE.gguf` to choose among its files"};
 }
 
 }  // namespace

@@ -8,10 +8,12 @@
 #include <sstream>
 
 #include "intent/local/gguf.hpp"
-#include "intent/local/mentions.hpp"
+#include "intent/reading/mentions.hpp"
 
 namespace stipule::local {
 namespace {
+
+using reading::number_value;
 
 // One matrix of a layer. Several share an adapter, each taking the next rows of its `up` half.
 struct Projection {
@@ -128,7 +130,8 @@ Result<void> merge_layer(GgufWriter& gguf, const Safetensors& weights, const Saf
 
 }  // namespace
 
-Result<void> merge_to_gguf(const std::filesystem::path& base, std::string_view adapter, std::ostream& out) {
+Result<void> merge_to_gguf(const std::filesystem::path& base, std::string_view adapter, const Interrupt& interrupt,
+                           std::ostream& out) {
   STIPULE_TRY(const Json config, read_json(base / "config.json"));
   STIPULE_TRY(const Json tokenizer, read_json(base / "tokenizer.json"));
   std::ifstream weights_file{base / "model.safetensors", std::ios::binary};
@@ -143,6 +146,7 @@ Result<void> merge_to_gguf(const std::filesystem::path& base, std::string_view a
   STIPULE_CHECK(copy_tensor(gguf, weights, "model.norm", "output_norm"));
   const std::size_t head_size = count(config["hidden_size"]) / count(config["num_attention_heads"]);
   for (std::uint32_t layer = 0; layer < count(config["num_hidden_layers"]); ++layer) {
+    STIPULE_CHECK(interrupt.check());
     STIPULE_CHECK(merge_layer(gguf, weights, changes, layer, head_size));
   }
   gguf.write(out);

@@ -13,8 +13,12 @@
 #include <vector>
 
 #include "intent/local/vocabulary.hpp"
+#include "intent/prompts/subset.hpp"
 
 namespace stipule::local {
+
+/// As much of a schema as the model was trained to read.
+inline constexpr Room prompt_room{.fields = 22, .enum_values = 24};
 
 /// The start of the prompt, which does not depend on the sentence.
 std::string prompt_head(const Schema& schema, const Vocabulary& vocabulary);

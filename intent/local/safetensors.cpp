@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "intent/local/mentions.hpp"
+#include "intent/reading/mentions.hpp"
 
 namespace stipule::local {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::uint64_t largest_header = 1U << 24U;
 Error damaged(const std::string& what) {
   return {Code::model_unavailable, "the local model's weights are damaged: " + what};
 }
-std::size_t size_of(const Json& number) { return static_cast<std::size_t>(number_value(number.text)); }
+std::size_t size_of(const Json& number) { return static_cast<std::size_t>(reading::number_value(number.text)); }
 
 }  // namespace
 

@@ -8,8 +8,8 @@
 #include <random>
 #include <sstream>
 
-#include "intent/http.hpp"
 #include "intent/local/cache.hpp"
+#include "intent/runners/http.hpp"
 #include "validator/text.hpp"
 
 namespace stipule::local {
@@ -25,6 +25,22 @@ bool is_program(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
+std::string random_key() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+// Asks for a page that needs the key, so another Stipule's server on this port would not pass for ours.
+bool is_ready(const Server& server, const Interrupt& interrupt) {
+  const auto response = send({.url = server.url + "/props",
+                              .headers = {"Authorization: Bearer " + server.key},
+                              .timeout = 1s,
+                              .interrupt = interrupt});
+  return response && response.value().status == 200;
+}
+
+}  // namespace
+
 Result<int> free_port() {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -35,20 +51,6 @@ Result<int> free_port() {
   if (!found) return Error{Code::model_unavailable, "there is no free port on 127.0.0.1 for the local model"};
   return ntohs(address.sin_port);
 }
-
-std::string random_key() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
-
-// Asks for a page that needs the key, so another Stipule's server on this port would not pass for ours.
-bool is_ready(const Server& server) {
-  const auto response =
-      send({.url = server.url + "/props", .headers = {"Authorization: Bearer " + server.key}, .timeout = 1s});
-  return response && response.value().status == 200;
-}
-
-}  // namespace
 
 Result<fs::path> find_llama_server() {
   if (const fs::path named = environment("STIPULE_LLAMA_SERVER"); !named.empty()) {
@@ -68,7 +70,7 @@ Result<fs::path> find_llama_server() {
 }
 
 Result<Server> Server::start(const fs::path& program, const fs::path& model, const std::vector<std::string>& options,
-                             std::chrono::milliseconds timeout) {
+                             std::chrono::milliseconds timeout, const Interrupt& interrupt) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   for (int attempt = 1;; ++attempt) {
     STIPULE_TRY(const int port, free_port());
@@ -78,8 +80,9 @@ Result<Server> Server::start(const fs::path& program, const fs::path& model, con
                     {"LLAMA_API_KEY=" + server.key}};
     command.arguments.insert(command.arguments.end(), options.begin(), options.end());
     STIPULE_TRY(server.process, Process::start(command));
-    while (!server.process->wait(10ms)) {
-      if (is_ready(server)) return server;
+    while (!server.process->wait(Interrupt::pulse)) {
+      if (is_ready(server, interrupt)) return server;
+      STIPULE_CHECK(interrupt.check());
       if (timeout > 0ms && std::chrono::steady_clock::now() > deadline) {
         return Error{Code::model_unavailable,
                      fmt::format("llama-server was not ready within {:g} seconds",

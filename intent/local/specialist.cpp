@@ -1,107 +1,124 @@
+// The model's probability is spread over many replies. Those that spell the same rule add up, and those that code can
+// rule out drop away. What the best rule holds of the rest is its confidence.
 #include "intent/local/specialist.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
-#include "intent/http.hpp"
 #include "intent/local/doubts.hpp"
 #include "intent/local/grammar.hpp"
 #include "intent/local/prompt.hpp"
-#include "stipule/predicate.hpp"
-#include "validator/json.hpp"
+#include "intent/local/revision.hpp"
+#include "intent/local/search.hpp"
+#include "intent/meaning/meaning.hpp"
+#include "intent/prompts/subset.hpp"
 
 namespace stipule::local {
 namespace {
 
-// Chosen on the held-out schemas; docs/local-model.md has the figures.
-constexpr double least_confidence = 0.8;
-constexpr int most_reply_tokens = 256;
-
-Result<Json> complete(const Server& server, const Request& request, const Vocabulary& vocabulary,
-                      std::string_view start) {
-  JsonObject body;
-  body.text("prompt", prompt_head(request.schema, vocabulary) + prompt_question(vocabulary))
-      .text("grammar", grammar(vocabulary, start))
-      .raw("temperature", "0")
-      .raw("n_predict", std::to_string(most_reply_tokens))
-      .raw("n_probs", "1")
-      .raw("cache_prompt", "false")  // reuse changes the rounding, and with it an answer near the threshold
-      .raw("response_fields", R"(["content","stop_type","completion_probabilities"])");
-  STIPULE_TRY(const HttpResponse response,
-              send({server.url + "/completion", {"Authorization: Bearer " + server.key}, body.str(), request.timeout}));
-  Result<Json> answer = parse_json(response.body);
-  if (answer && answer.value()["error"]["type"].text == "exceed_context_size_error") {
-    return Error{Code::too_large,
-                 fmt::format("the schema and sentence take {} tokens, and the local model reads at most {}",
-                             answer.value()["error"]["n_prompt_tokens"].text, context_tokens),
-                 "use a schema with fewer fields or shorter descriptions, or name a larger model with `--model`"};
-  }
-  if (response.status != 200 || !answer) {
-    return Error{Code::model_unavailable, fmt::format("llama-server answered with status {}: {}", response.status,
-                                                      printable(response.body.substr(0, 300)))};
-  }
-  return answer;
-}
-
-// The product of the tokens' probabilities before the grammar, so a reply that was forced on the model counts as
-// unlikely. The end-of-text token after the line feed was never trained, and is left out.
-double confidence_of(const Json& tokens) {
-  double sum = 0;
-  for (const Json& token : tokens.items) {
-    if (!token["logprob"].is(Json::Type::number)) return 0;
-    sum += number_value(token["logprob"].text);
-    if (token["token"].text == "\n") return std::exp(sum);
-  }
-  return 0;
-}
+// Chosen on the tuning sentences; docs/local-model.md has the figures.
+constexpr double least_confidence = 0.7;
+constexpr int most_replies = 6;
 
 std::string refusal(const std::string& words) {
   const std::string part = words.empty() ? "the whole sentence" : ticked(words);
   return JsonObject{}.text("$cannot", fmt::format("it sees no fields with which to test {}", part)).str();
 }
 
-// The probability that the model gave to ending its reply where it did.
-double chance_of_ending(const Json& tokens) {
-  const auto end = std::ranges::find_if(tokens.items, [](const Json& token) { return token["token"].text == "\n"; });
-  return end == tokens.items.end() ? 1 : std::exp(number_value((*end)["logprob"].text));
-}
-
-// `share` is how much of the model's probability the grammar left open.
-Reply judge(const Request& request, const Vocabulary& vocabulary, const Json& answer, double share) {
-  const std::optional<Draft> draft = read_draft(vocabulary, answer["content"].text);
-  if (answer["stop_type"].text != "eos" || !draft) return Reply{.doubt = "it did not finish a rule"};
-  if (draft->cannot) return Reply{.text = refusal(*draft->cannot)};
-
-  const double confidence = std::min(confidence_of(answer["completion_probabilities"]) / share, 1.0);
-  Reply reply{.text = draft->rule, .doubt = find_doubt(vocabulary, *draft), .confidence = confidence};
-  if (!reply.doubt && confidence < least_confidence) {
-    reply.doubt = fmt::format("it gives its best guess only {:.0f}%", std::floor(confidence * 100));
+class Tally {
+ public:
+  Tally(const Request& request, const Revision& revision, const Vocabulary& vocabulary)
+      : request_{request}, revision_{revision}, vocabulary_{vocabulary} {
+    // The model was not trained on feedback. It only learns that its earlier rules are out.
+    for (const Message& message : request.messages) {
+      if (message.role == Message::Role::assistant) refused_.insert(message.text);
+    }
   }
-  if (const Result<Predicate> guess = check(request.schema, draft->rule); guess && reply.doubt) {
-    *reply.doubt += fmt::format(" (the guess was: {})", printable(guess.value().to_text()));
+
+  void add(const Candidate& candidate) {
+    const std::optional<Draft> draft = read_draft(vocabulary_, candidate.text);
+    const bool is_first = std::exchange(is_first_, false);
+    if (!draft || draft->cannot) {
+      if (is_first && draft) fallback_ = Reply{.text = refusal(*draft->cannot)};
+      return;
+    }
+    const Result<Predicate> rule = whole_rule(*draft);
+    std::optional<std::string> doubt = rule ? find_doubt(vocabulary_, *draft) : rule.error().message();
+    if (rule && refused_.contains(rule.value().to_text())) doubt = "it has no other rule that it trusts";
+    if (doubt) {
+      ruled_out_ += candidate.probability;
+      if (is_first) fallback_.doubt = *doubt + (rule ? guess(rule.value().to_text()) : "");
+      return;
+    }
+    Standing& standing = rules_.try_emplace(rule.value().canonical(), Standing{rule.value().to_text()}).first->second;
+    standing.probability += candidate.probability;
+    if (standing.probability > best_.probability) best_ = standing;
+    if (is_first) fallback_ = {};
   }
-  return reply;
-}
+
+  /// If `more` probability went the best rule's way.
+  [[nodiscard]] double confidence(double more = 0) const {
+    return std::min((best_.probability + more) / std::max(1 - ruled_out_, 0.1), 1.0);
+  }
+
+  [[nodiscard]] Reply reply() const {
+    if (confidence() >= least_confidence) return {.text = best_.text, .confidence = confidence()};
+    if (fallback_.doubt || !fallback_.text.empty()) return fallback_;
+    return {.doubt = fmt::format("it gives its best guess only {:.0f}%{}", std::floor(confidence() * 100),
+                                 guess(best_.text))};
+  }
+
+ private:
+  struct Standing {
+    std::string text;
+    double probability = 0;
+  };
+
+  static std::string guess(const std::string& rule) { return fmt::format(" (the guess was: {})", printable(rule)); }
+
+  [[nodiscard]] Result<Predicate> whole_rule(const Draft& draft) const {
+    STIPULE_TRY(const Predicate part, check(request_.schema, draft.rule));
+    STIPULE_TRY(Predicate rule, revision_.apply(part));
+    STIPULE_CHECK(check_not_constant(rule));
+    STIPULE_CHECK(check_meaning(rule, request_.sentence, request_.from));
+    return rule;
+  }
+
+  const Request& request_;
+  const Revision& revision_;
+  const Vocabulary& vocabulary_;
+  std::set<std::string> refused_;
+  std::map<std::string, Standing> rules_;  // by canonical form
+  Standing best_;
+  double ruled_out_ = 0;
+  bool is_first_ = true;
+  Reply fallback_{.doubt = "it did not finish a rule"};  // why the likeliest reply gives no rule, if it does not
+};
 
 }  // namespace
 
 Result<Reply> ask_specialist(const Server& server, const Request& request) {
-  if (request.attempt > 1) return Reply{.doubt = "it has no second answer"};
   if (request.schema.fields().empty()) return Reply{.text = refusal("")};
-  const Vocabulary vocabulary{request.schema, request.sentence};
-  STIPULE_TRY(const Json answer, complete(server, request, vocabulary, ""));
-  Reply reply = judge(request, vocabulary, answer, 1);
+  const Revision revision{request.from, request.sentence};
+  if (std::optional<Reply> settled = revision.without_model()) return std::move(*settled);
 
-  // Where the rule provably leaves something out, the model may only have stopped too early. It is made to go on, and
-  // the longer rule faces the same doubts, and the same threshold given that the reply does not end there.
-  const std::string& content = answer["content"].text;
-  const double open = 1 - chance_of_ending(answer["completion_probabilities"]);
-  if (!reply.doubt || !reply.doubt->starts_with(leaves_out) || open < 0.001) return reply;
-  STIPULE_TRY(const Json longer, complete(server, request, vocabulary, content.substr(0, content.find('\n'))));
-  Reply second = judge(request, vocabulary, longer, open);
-  return second.confidence && !second.doubt ? second : reply;
+  const Schema schema = relevant_fields(request.schema, revision.condition(), prompt_room);
+  const Vocabulary vocabulary{schema, revision.condition()};
+  ReplySearch search{server, request, prompt_head(schema, vocabulary) + prompt_question(vocabulary),
+                     grammar(vocabulary)};
+  Tally tally{request, revision, vocabulary};
+  for (int count = 0; count < most_replies; ++count) {
+    if (tally.confidence() >= least_confidence || tally.confidence(search.unexplored()) < least_confidence) break;
+    STIPULE_TRY(const std::optional<Candidate> candidate, search.next());
+    if (candidate) tally.add(*candidate);
+  }
+  Reply reply = tally.reply();
+  reply.usage = search.usage();
+  return reply;
 }
 
 }  // namespace stipule::local

@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "intent/local/units.hpp"
+#include "intent/reading/units.hpp"
 #include "validator/json.hpp"
 
 namespace stipule::local {
@@ -105,7 +105,7 @@ std::vector<Operand> times(const Vocabulary& vocabulary, bool whole_days) {
       }
     }
   }
-  for (const Period& period : vocabulary.periods) {
+  for (const Dates& period : vocabulary.dates) {
     operands.push_back({std::string{period.span.of(vocabulary.sentence)},
                         json_string(period.first),
                         json_string(period.last),
@@ -146,7 +146,7 @@ bool comparable(const Field& a, const Field& b) {
 }  // namespace
 
 Vocabulary::Vocabulary(const Schema& schema, std::string_view text)
-    : sentence{one_line(text)}, quantities{find_quantities(sentence)}, periods{find_periods(sentence)} {
+    : sentence{one_line(text)}, quantities{find_quantities(sentence)}, dates{find_dates(sentence)} {
   std::set<std::string> taken{"cannot", "not"};
   for (const Field& field : schema.fields()) {
     terms.push_back({&field, unique(plain_words(field.name), taken), spell_values(field), {}});

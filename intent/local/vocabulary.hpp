@@ -12,10 +12,12 @@
 #include <string_view>
 #include <vector>
 
-#include "intent/local/mentions.hpp"
+#include "intent/reading/mentions.hpp"
 #include "stipule/schema.hpp"
 
 namespace stipule::local {
+
+using namespace reading;
 
 struct Operand {
   std::string words;
@@ -58,7 +60,7 @@ struct Vocabulary {
 
   std::string sentence;  ///< on one line
   std::vector<Quantity> quantities;
-  std::vector<Period> periods;
+  std::vector<Dates> dates;
   std::vector<Term> terms;
   std::vector<Operand> counts;  ///< for the size of a list
 };

@@ -1,7 +1,7 @@
 // The program as a user runs it, through a shell.
 #include <fmt/core.h>
 
-#include "intent/process.hpp"
+#include "intent/runners/process.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "validator/operators.hpp"
@@ -63,6 +63,25 @@ TEST_CASE("each command prints its result", "[cli]") {
       {R"(echo '{"total":NaN}' | stipule filter -s s.json 'total is null' --json | cut -c-30)",
        R"({"matches":["{\"total\":NaN}"])"
        "\n"},
+      {R"(stipule ask -s s.json 'the first' --model 'exec:echo id = 1' --must-match '{"id":1}' --allowed-fields id,paid --json >a.json
+          stipule ask -s s.json --from @a.json 'or the second' --model 'exec:echo id between 1 and 2' --must-not-match '[{"id":3}]')",
+       "Rule:    id between 1 and 2\nMeaning: id is from 1 to 2\n"},
+      {R"(openssl genpkey -algorithm ed25519 -out k.pem; openssl pkey -in k.pem -pubout >p.pem; echo pepper >h
+          stipule ask -s s.json 'the first' --model 'exec:echo id = 1' --sign-key k.pem --intent-key h --json >a.json
+          stipule verify -s s.json a.json --public-key p.pem --intent 'the first' --intent-key h)",
+       "ok: id is 1\nsigned with the given key\n"},
+      {R"(stipule ask -s s.json 'the first' --model 'exec:echo id = 1' --json | stipule verify -s s.json - | grep -c unsigned)",
+       "1\n"},
+      {R"(for i in 1 2; do stipule ask -s s.json 'tell kim of the first' --redact 'k.m' --cache c --model 'exec:cat >>log; echo id = 1' >/dev/null; done
+          grep 'of the first' log)",
+       "The sentence: tell [redacted] of the first\n"},
+      {"stipule ask -s s.json first --model 'exec:echo idd = 1' --retries 1 --transcript --json | grep -o '\"reply\"' "
+       "| wc -l",
+       "2\n"},
+      {R"(echo '[{"intent": "the first", "accepted": ["id >= 1 and id <= 1"]}, {"intent": "the best", "accepted": []}]' >c.json
+          stipule eval c.json -s s.json --model 'exec:echo id = 1' --json | cut -d, -f2-4)",
+       "\"right\":1,\"declined\":0,\"wrong\":1\n"},
+      {"stipule tool-spec -s s.json --for anthropic | cut -c-20", "{\"name\":\"write_rule\"\n"},
       {"example_match", "acme: match\nother: no match\n"},
   };
   for (const auto& [script, expected] : cases) {
@@ -80,6 +99,14 @@ TEST_CASE("each failure has its exit status and its cause, as text and as JSON",
       {"stipule check -s s.json @/dev/zero", 1, "too-large"},
       {"stipule compile -s s.json 'id changed' --to postgres", 1, "unsupported-by-target"},
       {"stipule ask -s s.json anything --model 'exec:echo no idea'", 1, "no-rule"},
+      {"stipule ask -s s.json 'over 5' --model 'exec:echo id = 1'", 1, "leaves out `5`"},
+      {"stipule ask -s s.json first --model 'exec:echo id = 1' --json | sed s/:1}/:2}/ >a; stipule verify -s s.json a",
+       1, "bad-provenance"},
+      {"stipule verify -s s.json s.json", 2, "no stored rule"},
+      {"stipule eval r.jsonl", 2, "a case needs an `intent`"},
+      {"stipule ask -s s.json first --redact '('", 2, "no pattern"},
+      {"stipule ask -s s.json first --sign-key s.json", 2, "openssl genpkey"},
+      {"stipule ask -s s.json first --model 'exec:sleep 600' --deadline 0.1", 3, "deadline-passed"},
       {"stipule chek", 2, "did you mean `check`?"},
       {"stipule check -s s.json", 2, "RULE is required"},
       {"stipule compile -s s.json true --to oracle", 2, "oracle"},

@@ -1,5 +1,6 @@
 #include "stipule/ask.hpp"
 
+#include "intent/reply.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "validator/text.hpp"
@@ -8,9 +9,8 @@ namespace stipule::testing {
 namespace {
 
 std::string read_as(const std::string& reply) {
-  ScriptedModel model({{reply}});
-  const auto answer = ask(model, shop(), "a sentence", {.retries = 0});
-  return answer ? answer.value().predicate.to_text() : code_of(answer);
+  const auto read = read_reply(shop(), {reply}, Limits::untrusted());
+  return read ? read.value().to_text() : code_of(read);
 }
 
 }  // namespace
@@ -68,8 +68,6 @@ TEST_CASE("a reply is never guessed at, mended or taken in part", "[intent]") {
       {R"([THINK]maybe {"items": 1}, but wait, the)", "cut-off"},
       {"I think items = 1", "no-rule"},
       {"", "no-rule"},
-      {"{}", "no-rule"},
-      {R"({"items": {"$gt": 5, "$lt": 2}})", "no-rule"},
       {R"({"$where": "1"})", "unknown-operator"},
       {R"({"$ai": "sounds angry"})", "operator-not-allowed"},
       {R"({"items": 1, "$any": [{"$cannot": "no such field"}]})", "cannot-express"},
@@ -81,6 +79,13 @@ TEST_CASE("a reply is never guessed at, mended or taken in part", "[intent]") {
   }
   ScriptedModel stopped({{.text = "items = 1", .cut_off = true}});
   CHECK(code_of(ask(stopped, shop(), "one item and more", {.retries = 0})) == "cut-off");
+}
+
+TEST_CASE("a rule that plainly matches everything or nothing is refused", "[intent]") {
+  for (const char* reply : {"{}", "items > 5 and items < 2", "items > 5 or not items > 5"}) {
+    ScriptedModel model({{reply}});
+    CHECK(code_of(ask(model, shop(), "5 or 2 items", {.retries = 0})) == "constant-rule");
+  }
 }
 
 TEST_CASE("feedback names only what failed, or the whole schema after a syntax error", "[intent]") {

@@ -134,15 +134,30 @@ TEST_CASE("a file with no pinned hash is held to the one that the hub states", "
   CHECK(has(report_of(local::fetch({"owner/name", "main", "m.gguf", ""}, {})), "not " + sha256("weights")));
 }
 
+TEST_CASE("a repository stands for its usual GGUF file", "[local]") {
+  const auto chosen = [](std::vector<std::string> names) {
+    for (std::string& name : names) name = JsonObject{}.text("rfilename", name).str();
+    const StandIn stand_in{[&](const std::string& request) {
+      return http_response(has(request, "/api/models/owner/name ") ? 200 : 404,
+                           R"({"siblings":)" + json_list(names) + "}");
+    }};
+    const Result<std::string> name = local::choose_gguf("owner/name", {});
+    return name ? name.value() : name.error().message();
+  };
+  CHECK(chosen({"README.md", "m-f16.gguf", "mmproj.gguf", "../up.gguf"}) == "m-f16.gguf");
+  CHECK(chosen({"m-Q8_0.gguf", "m-Q4_K_M.gguf", "a-q4_k_m-00001-of-00002.gguf"}) == "m-Q4_K_M.gguf");
+  CHECK(has(chosen({"a.gguf", "b.gguf"}), "plain choice"));
+}
+
 TEST_CASE("what an interrupted run left behind is not used", "[local]") {
   const TemporaryFolder folder;
   folder.write("file.partial", "the first half of an earlier try");
-  CHECK(code_of(local::make_once(folder.path / "file", [](std::ostream& out) -> Result<void> {
+  CHECK(code_of(local::make_once(folder.path / "file", {}, [](std::ostream& out) -> Result<void> {
           out << "whole";
           return success();
         })) == "ok");
   CHECK(read_whole(folder.path / "file") == "whole");
-  CHECK(has(report_of(local::make_once(folder.path / "file" / "below", {})), "STIPULE_CACHE"));
+  CHECK(has(report_of(local::make_once(folder.path / "file" / "below", {}, {})), "STIPULE_CACHE"));
 }
 
 TEST_CASE("a model or a server that cannot be had is named", "[local]") {
@@ -179,7 +194,15 @@ TEST_CASE("the real local model writes rules, declines, and leaves no process", 
     CHECK(declines(R"(" \ ::= root <|im_end|> [a-z]* 17)"));
     std::string fields;
     for (int i = 0; i < 700; ++i) fields += fmt::format(R"({}"field{}": "boolean")", i == 0 ? "" : ",", i);
-    CHECK(answer("field 7 is set", must(Schema::parse(R"({"fields": {)" + fields + "}}"))) == "too-large");
+    const Schema wide = must(Schema::parse(R"({"fields": {)" + fields + R"(,"weightKg": "number"}})"));
+    CHECK(answer("a weight under 4 kg", wide) == rule("weightKg < 4"));
+
+    const auto revised = ask(*model, kennel(), "also exclude poodles", {.from = must(check(kennel(), "weightKg > 3"))});
+    CHECK(must(revised).predicate.canonical() == rule(R"(weightKg > 3 and breed != "poodle")"));
+    const auto contradicted = ask(*model, kennel(), "poodles", {.must_not_match = {R"({"breed": "poodle"})"}});
+    CHECK(code_of(contradicted) == "example-failed");
+    const Interrupt soon{{}, std::chrono::steady_clock::now() + 20ms};
+    CHECK(code_of(ask(*model, kennel(), repeated("heavy ", 600), {.interrupt = soon})) == "deadline-passed");
 
     const std::vector<pid_t> servers = servers_started_by(getpid());
     REQUIRE(servers.size() == 1);

@@ -4,6 +4,7 @@
 #include "intent/local/doubts.hpp"
 #include "intent/local/grammar.hpp"
 #include "intent/local/prompt.hpp"
+#include "intent/local/revision.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 
@@ -18,7 +19,7 @@ const Schema& jobs() {
     "disk": {"kind": "integer", "unit": "bytes"}, "load": {"kind": "number", "description": "from 0 to 1"},
     "is_paid": "boolean", "job.ownerName": "string", "tags": "string[]", "day": "date", "startedAt": "timestamp",
     "state": {"enum": ["IN_PROGRESS", "IN", "FROZEN"], "ordered": true}, "host": {"enum": ["gitlab", "github"]}},
-    "params": {"me": "string"}})"));
+    "params": {"me": "string", "team": "string[]"}})"));
   return schema;
 }
 
@@ -102,6 +103,8 @@ TEST_CASE("a reply becomes a rule with the schema's own names", "[local]") {
       {"", "not ( day is missing and ( host != github or cost is changed ) )",
        R"(not (day is null and (host != "github" or cost changed)))"},
       {R"(a\b ) or true)", R"(job owner name = " a\b ) or true ")", R"(job.ownerName = "a\\b ) or true")"},
+      {"", "job owner name != :team", "not job.ownerName in :team"},
+      {R"(like /^a\d+$/)", R"(job owner name matches " ^a\d+$ ")", R"(job.ownerName matches '^a\d+$')"},
       {"Ann", R"(job owner name = " Bob ")", "unreadable"},
       {"", "( is paid = true", "unreadable"},
       {"", "is paid = true )", "unreadable"},
@@ -178,6 +181,38 @@ TEST_CASE("a rule that does not account for its sentence is doubted", "[local]")
     const std::string found = doubt(sentence, reply);
     CAPTURE(sentence, found);
     CHECK(has(found, expected));
+  }
+}
+
+TEST_CASE("a change is read in code, and joined to the rule", "[local]") {
+  const Predicate from = must(check(jobs(), "fee > 500 and host = 'github' and retries < 3"));
+  const std::vector<std::array<std::string, 4>> cases{
+      {"Also exclude staff", "staff", "tags contains 'staff'", from.to_text() + " and not tags contains 'staff'"},
+      {"but only paid ones", "paid ones", "is_paid = true", from.to_text() + " and is_paid = true"},
+      {"also include gitlab", "gitlab", "host = 'gitlab'",
+       "fee > 500 and (host = 'github' or host = 'gitlab') and retries < 3"},
+      {"or anything paid", "anything paid", "is_paid = true", from.to_text() + " or is_paid = true"},
+      {"gitlab instead", "gitlab", "host = 'gitlab'", "fee > 500 and host = 'gitlab' and retries < 3"},
+      {"paid instead", "paid", "is_paid = true", "declined"},
+      {"also allow paid gitlab", "paid gitlab", "is_paid = true and host = 'gitlab'", "declined"},
+      {"raise the fee to $7.50", "", "", "fee > 750 and host = 'github' and retries < 3"},
+      {"lower the retries limit to two", "", "", "fee > 500 and host = 'github' and retries < 2"},
+      {"remove the host condition", "", "", "fee > 500 and retries < 3"},
+      {"raise the fee to 7", "", "", "declined"},
+      {"raise it to $7", "", "", "declined"},
+      {"raise the fee to $7 for gitlab", "", "", "declined"},
+      {"exclude staff and also include gitlab", "", "", "declined"},
+      {"make it stricter", "", "", "declined"},
+  };
+  for (const auto& [sentence, condition, part, expected] : cases) {
+    CAPTURE(sentence);
+    const local::Revision revision{from, sentence};
+    const std::optional<Reply> settled = revision.without_model();
+    REQUIRE(settled.has_value() == part.empty());
+    if (!settled) CHECK(revision.condition() == condition);
+    const Result<Predicate> rule = settled ? check(jobs(), settled->text) : revision.apply(must(check(jobs(), part)));
+    CHECK((rule ? rule.value().canonical() : "declined") ==
+          (expected == "declined" ? expected : must(check(jobs(), expected)).canonical()));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <csignal>
 
-#include "intent/process.hpp"
+#include "intent/runners/process.hpp"
 #include "support/databases.hpp"
 #include "support/helpers.hpp"
 

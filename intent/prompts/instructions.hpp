@@ -1,0 +1,36 @@
+// What a general model is told, generated from the operator table and the schema.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stipule/error.hpp"
+#include "stipule/model.hpp"
+#include "stipule/schema.hpp"
+#include "stipule/value.hpp"
+
+namespace stipule {
+
+/// Goes into provenance and cache keys. A test fails when the wording changes and this does not.
+std::string_view prompt_version(Prompt prompt);
+
+/// The form of a reply, the operators and their meaning.
+std::string write_language(Prompt prompt);
+/// A large schema is cut to what `text` is about, with only the names of the rest.
+std::string write_schema(const Schema& schema, std::string_view text);
+
+struct Question {
+  Prompt prompt;
+  Schema schema;
+  std::string sentence;
+  std::optional<Predicate> from;
+};
+
+/// The instructions and the sentence.
+std::vector<Message> write_opening(const Question& question, Day today);
+/// Describes only the fields that failed, or the whole schema where the reply could not be read at all.
+std::string write_feedback(const Question& question, const Error& error);
+
+}  // namespace stipule
