@@ -9,14 +9,17 @@
 namespace stipule::cli {
 namespace {
 
-// What `ask --json` wrote stands for its rule.
-std::string stored_rule(const std::string& text) {
-  if (text.find("\"predicateHash\"") == std::string::npos) return text;
-  const Result<Json> stored = parse_json(without_byte_order_mark(text));
-  if (!stored || !stored.value()["provenance"]["predicateHash"].is(Json::Type::string) ||
+// What `ask --json` wrote stands for its rule, which must not have been edited. Its schema may have grown since.
+Result<Predicate> check_file(const Schema& schema, const std::string& text, const CheckOptions& options) {
+  const Result<Json> stored =
+      text.find(R"("predicateHash")") == std::string::npos ? Json{} : parse_json(without_byte_order_mark(text));
+  if (!stored || stored.value()["provenance"].find("predicateHash") == nullptr ||
       stored.value().find("predicate") == nullptr)
-    return text;
-  return to_json(stored.value()["predicate"]);
+    return check(schema, text, options);
+  STIPULE_TRY(Predicate rule, check(schema, to_json(stored.value()["predicate"]), options));
+  if (rule.hash() == stored.value()["provenance"]["predicateHash"].text) return rule;
+  return Error{Code::bad_provenance, "the rule is not the one that its provenance records",
+               "to use an edited rule, keep only its `predicate`"};
 }
 
 }  // namespace
@@ -25,7 +28,7 @@ Result<Predicate> read_rule(const Schema& schema, const std::string& word, const
                             const std::string& label) {
   if (!word.starts_with('@')) return in_file(check(schema, word, options), label);
   STIPULE_TRY(const std::string text, read_file(word.substr(1), options.limits.rule_bytes));
-  return in_file(check(schema, stored_rule(text), options), word.substr(1));
+  return in_file(check_file(schema, text, options), word.substr(1));
 }
 
 Result<Schema> load_schema(const Arguments& arguments) {

@@ -27,7 +27,9 @@ Result<std::optional<std::string>> load_intent_key(const Arguments& arguments) {
   if (arguments.intent_key.empty()) return std::optional<std::string>{};
   STIPULE_TRY(const std::string text, read_file(arguments.intent_key, largest_key));
   const std::string_view key = trim(without_byte_order_mark(text));
-  if (key.empty()) return Error{Code::bad_file, fmt::format("the key file {} is empty", ticked(arguments.intent_key))};
+  if (key.empty() || looks_like_utf16(text))
+    return Error{Code::bad_file, fmt::format("the key file {} is {}", ticked(arguments.intent_key),
+                                             key.empty() ? "empty" : "UTF-16; save it as UTF-8")};
   return std::optional{std::string{key}};
 }
 
@@ -44,6 +46,8 @@ Result<std::vector<std::string>> load_records(const std::vector<std::string>& wo
   };
   if (!inputs.empty())
     STIPULE_CHECK(filter(compile(check(schema, "true").value()), inputs, {.on_matches = keep, .threads = 1}));
+  if (records.empty() && !words.empty())
+    return Error{Code::bad_record, fmt::format("there is no record in {}", ticked(words.front()))};
   return records;
 }
 

@@ -1,8 +1,9 @@
 #include "intent/behaviour.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
-#include <numeric>
 #include <random>
 
 #include "stipule/program.hpp"
@@ -13,7 +14,7 @@ namespace stipule {
 namespace {
 
 constexpr int steps = 20'000;
-constexpr int samples_a_pattern = 12;
+constexpr int samples_a_pattern = 24;
 
 std::string other_case(std::string text) {
   for (char& c : text) c = static_cast<char>((c | 0x20) >= 'a' && (c | 0x20) <= 'z' ? c ^ 0x20 : c);
@@ -74,12 +75,14 @@ class Edges {
     using enum PatternNode::Type;
     if (node.type == chars && !node.ranges.empty()) {
       const CharRange range = node.ranges[random_() % node.ranges.size()];
-      append_character(out, random_() % 2 == 0 || range.last > 0xD7FF ? range.first : range.last);
+      append_character(out, range.first + (range.last > 0xD7FF ? 0 : random_() % (range.last - range.first + 1)));
     } else if (node.type == choice) {
       sample(node.children[random_() % node.children.size()], out);
     } else if (node.type == repeat) {
-      // One too many now and then, which a rule with another count may match.
-      for (int count = node.min + static_cast<int>(random_() % 4 / 3); count > 0 && out.size() < 4096; --count)
+      // Both ends of the count, and one too many, which a rule with another count may match.
+      const int most = node.max == PatternNode::unbounded ? node.min + 12 : node.max;
+      for (int count = std::array{node.min, node.min, most, most, most + 1}[random_() % 5];
+           count > 0 && out.size() < 4096; --count)
         sample(node.children.front(), out);
     } else {
       for (const PatternNode& child : node.children) sample(child, out);

@@ -2,16 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "intent/conjuncts.hpp"
 #include "intent/meaning/examples.hpp"
 #include "intent/meaning/meaning.hpp"
 #include "intent/prompts/subset.hpp"
 #include "intent/reply.hpp"
-#include "validator/rule.hpp"
+#include "validator/text.hpp"
 
 namespace stipule {
 namespace {
 
-Result<Predicate> visible_rule(const Predicate& from, const Schema& visible, const AskOptions& options) {
+// A stored rule holds its scope, which the model must not see, and which is added again afterwards.
+Result<Predicate> without_scope(const Predicate& rule, const Predicate& scope) {
+  std::vector<Predicate> parts = conjuncts(rule);
+  for (const Predicate& part : conjuncts(scope))
+    std::erase_if(parts, [&](const Predicate& own) { return own.canonical() == part.canonical(); });
+  return conjoin(rule.schema(), parts);
+}
+
+Result<Predicate> visible_rule(const Predicate& whole, const Schema& visible, const AskOptions& options) {
+  STIPULE_TRY(const Predicate from, options.scope ? without_scope(whole, *options.scope) : whole);
   const std::string text = from.to_text();
   // The model writes the whole rule again, so what it may not see would be lost.
   if (options.redact && options.redact(text) != text) {
@@ -44,25 +56,6 @@ Result<Judge> Judge::make(Prompt prompt, const Schema& schema, std::string_view 
   return Judge{std::move(question), schema, sentence, options};
 }
 
-// The model has seen "[e-mail]" for an address, and a rule that tests for those very words is wrong. It cannot do
-// better, and must not be told what was there.
-Result<void> Judge::check_no_placeholder(const Predicate& rule) const {
-  if (question_.sentence == unredacted_) return success();
-  bool was_put_in = makes_up_a_value(rule, unredacted_, question_.from);
-  rule.data().rule.each_leaf([&](const Rule& leaf) {
-    for (const Term& term : leaf.test.terms) {
-      const auto* text = std::get_if<std::string>(std::get_if<Value>(&term));
-      if (text != nullptr && question_.sentence.find(*text) != std::string::npos &&
-          unredacted_.find(*text) == std::string::npos)
-        was_put_in = true;
-    }
-  });
-  if (!was_put_in) return success();
-  return Error{
-      Code::cannot_express, "the rule needs a value that was redacted from the sentence",
-      "have such a value replaced with a parameter's name, such as `:address`, and bind it when the rule runs"};
-}
-
 Result<Judge::Accepted> Judge::accept(const Reply& reply) const {
   if (reply.doubt) {
     return Error{Code::unsure, "the model is not sure of its rule: " + *reply.doubt,
@@ -70,11 +63,14 @@ Result<Judge::Accepted> Judge::accept(const Reply& reply) const {
   }
   STIPULE_TRY(Predicate written, read_reply(question_.schema, reply, options_->limits));
   STIPULE_CHECK(check_not_constant(written));
-  STIPULE_CHECK(check_meaning(written, question_.sentence, question_.from));
-  STIPULE_CHECK(check_no_placeholder(written));
+  STIPULE_CHECK(check_meaning(written, question_.sentence, question_.from, unredacted_));
   STIPULE_TRY(Predicate whole, options_->allowed_fields ? check(schema_, written.to_json()) : written);
   if (options_->scope) {
     STIPULE_TRY(whole, all_of(*options_->scope, whole));
+    // Feedback on this would tell the model about the scope.
+    if (!check_not_constant(whole))
+      return Error{Code::cannot_express,
+                   fmt::format("within the scope, {} can never match", ticked(written.to_text()))};
   }
   STIPULE_CHECK(check_examples(whole, question_.schema, *options_));
   return Accepted{std::move(written), std::move(whole)};

@@ -24,8 +24,6 @@ class Judge {
   Judge(Question question, Schema schema, std::string_view unredacted, const AskOptions& options)
       : question_{std::move(question)}, schema_{std::move(schema)}, unredacted_{unredacted}, options_{&options} {}
 
-  [[nodiscard]] Result<void> check_no_placeholder(const Predicate& rule) const;
-
   Question question_;
   Schema schema_;
   std::string_view unredacted_;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "intent/document.hpp"
 #include "intent/signature.hpp"
@@ -44,7 +45,12 @@ class Audit {
 
   std::optional<Predicate> check_rule() {
     expect(record_["schemaHash"].text == schema_.hash(), "the schema is not the one that the rule was written for");
-    const Result<Predicate> rule = read(stored_["predicate"]);
+    for (const Json& member : stored_.items) {
+      constexpr std::array<std::string_view, 5> known{"predicate", "text", "english", "provenance", "transcript"};
+      expect(std::ranges::count(known, member.key) == 1,
+             fmt::format("the member {} has been added", ticked(member.key)));
+    }
+    const Result<Predicate> rule = read(to_json(stored_["predicate"]));
     if (!rule) {
       expect(false, "the rule does not fit the schema: " + rule.error().message());
       return std::nullopt;
@@ -53,7 +59,7 @@ class Audit {
     expect(rule.value().hash() == hash, "the rule is not the one that its provenance records");
     // People approve what they read, so the other two forms must be as they were too.
     if (const Json* text = stored_.find("text")) {
-      const Result<Predicate> same = read(*text);
+      const Result<Predicate> same = read(text->text);
       expect(same && same.value().hash() == hash, "the rule's `text` is not the one that its provenance records");
     }
     if (const Json* english = stored_.find("english")) {
@@ -93,9 +99,7 @@ class Audit {
   Error faults;
 
  private:
-  [[nodiscard]] Result<Predicate> read(const Json& rule) const {
-    return check(schema_, rule.is(Json::Type::string) ? rule.text : to_json(rule), {.allow_ai = true});
-  }
+  [[nodiscard]] Result<Predicate> read(std::string_view rule) const { return check(schema_, rule, {.allow_ai = true}); }
 
   const Schema& schema_;
   const Json& stored_;

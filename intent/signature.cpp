@@ -61,7 +61,8 @@ struct SigningKey::Data {
 Result<SigningKey> SigningKey::parse(std::string_view pem) {
   Key key = read_pem(pem, PEM_read_bio_PrivateKey);
   if (key) return SigningKey{std::make_shared<const Data>(Data{std::move(key)})};
-  return Error{Code::bad_usage, "the signing key is not an Ed25519 private key in PEM, without a pass phrase",
+  return Error{Code::bad_usage,
+               "the signing key is not an Ed25519 private key in PEM, saved as UTF-8 without a pass phrase",
                "`openssl genpkey -algorithm ed25519 -out key.pem` makes one"};
 }
 

@@ -14,7 +14,7 @@ std::string tool_spec(const Schema& schema, ToolApi api, std::string_view name) 
   const bool anthropic = api == ToolApi::anthropic;
   // Some servers hold a tool's own description to 1,024 characters, so the instructions describe its arguments.
   const std::string instructions =
-      fmt::format("{}\n{}\n{}", write_language(Prompt::structured), write_schema(schema, ""),
+      fmt::format("{}\n{}\n{}", write_language(Prompt::structured), write_schema(schema, schema),
                   write_worked_examples(schema, Prompt::structured));
   std::string arguments = structured_schema(schema, anthropic ? Nesting::written_out : Nesting::recursive);
   arguments.insert(1, fmt::format(R"("description":{},)", json_string(instructions)));

@@ -29,7 +29,7 @@ Coverage cover(const Vocabulary& vocabulary, const Draft& draft) {
     coverage.mark_words(test.term->field->description);
     if (test.op->shape == Shape::nothing || test.term->takes_text()) coverage.mark_words(test.op->words);
     if (test.op->name == "is not null") coverage.mark_words("not");
-    if (test.op->negated || test.op->name == "is null") coverage.mark_words("no none");
+    if (test.op->negated || test.op->name == "is null") coverage.mark_words("no none never");
     for (const Operand& operand : test.operands) {
       if (operand.sources.empty() && operand.words != operand.first) mark_name(coverage, operand.words, vocabulary);
       // Each use of a number accounts for one mention, so "2 beds and 2 baths" needs two tests.
@@ -40,7 +40,7 @@ Coverage cover(const Vocabulary& vocabulary, const Draft& draft) {
       }
     }
   }
-  coverage.mark(find_action(coverage.lower_sentence));
+  for (const Stretch action : find_actions(coverage.lower_sentence)) coverage.mark(action);
   return coverage;
 }
 
@@ -85,7 +85,7 @@ bool uses_whole(const DraftTest& test, std::string_view quoted) {
 
 Doubt quotation_changed(const Review& review) {
   for (const Stretch place : find_quotations(review.vocabulary.sentence)) {
-    if (find_action(review.coverage.lower_sentence).holds(place)) continue;
+    if (place.is_within(find_actions(review.coverage.lower_sentence))) continue;
     const std::string_view quoted = place.of(review.vocabulary.sentence);
     if (std::ranges::none_of(review.draft.tests, [&](const DraftTest& test) { return uses_whole(test, quoted); })) {
       return fmt::format("its rule does not use {} as quoted", ticked(quoted));
@@ -130,8 +130,15 @@ Doubt field_left_out(const Review& review) {
 // A capitalised word inside a sentence, or a code such as "B12", nearly always belongs to a condition.
 Doubt name_left_out(const Review& review) {
   std::vector<Stretch> names = review.words_matching(R"(\p{Lu}\p{Ll}{2,}|\pL+\d\w*)");
+  // An enum value that the sentence does not spell may stand for a name, as `amex` does for American Express.
+  const bool has_other_words = std::ranges::any_of(review.draft.tests, [&](const DraftTest& test) {
+    return test.term->field->kind == Kind::enumeration &&
+           std::ranges::any_of(test.operands, [&](const Operand& operand) {
+             return operand.is_literal && review.coverage.find(operand.words).empty();
+           });
+  });
   std::erase_if(names, [&](Stretch word) {
-    return word.begin < 2 ||
+    return has_other_words || word.begin < 2 ||
            std::string_view{".?!:"}.find(review.vocabulary.sentence[word.begin - 2]) != std::string_view::npos;
   });
   return review.first_left_out(names);
@@ -175,7 +182,7 @@ Doubt bound_changed(const Review& review) {
     if (!is_about_numbers(test) || test.operands.size() != 1 || test.operands[0].sources.size() != 1) continue;
     const Stretch place = test.operands[0].sources[0];
     const std::string_view bound = stated_bound(sentence, place);
-    if (!bound.empty() && bound != test.op->syntax) {
+    if (!bound.empty() && bound != "=" && bound != test.op->syntax) {
       return fmt::format("the sentence seems to say {}, which its rule does not",
                          ticked(fmt::format("{} {}", bound, test.operands[0].words)));
     }
@@ -198,14 +205,14 @@ Doubt scale_unclear(const Review& review) {
   for (const DraftTest& test : review.draft.tests) {
     for (const Quantity& quantity : review.vocabulary.quantities) {
       const std::string_view words = quantity.span.of(review.vocabulary.sentence);
-      if (!is_about_numbers(test) || std::ranges::find(test.operands, words, &Operand::words) == test.operands.end())
-        continue;
+      const auto stands_on_it = [&](const Operand& operand) { return quantity.span.is_within(operand.sources); };
+      if (!is_about_numbers(test) || std::ranges::none_of(test.operands, stands_on_it)) continue;
       if (quantity.unit.empty() && quantity.number != "0" && unit_of(*test.term->field) == "cents") {
         return fmt::format("{} is in cents, and {} has no currency or unit", ticked(test.term->field->name),
                            ticked(words));
       }
       if (RE2::PartialMatch(review.coverage.lower_sentence.substr(quantity.span.end),
-                            R"(^(?:[bt]| ?(?:pm|mil|mn|lakhs?|crores?))\b)")) {
+                            R"(^(?:[bt]| ?(?:pm|lakhs|crores))\b)")) {
         return fmt::format("it cannot read the size of the number that begins {}", ticked(words));
       }
     }

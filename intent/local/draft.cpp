@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "intent/reading/units.hpp"
 #include "validator/json.hpp"
 
 namespace stipule::local {
@@ -18,13 +19,27 @@ bool take(std::string_view& rest, std::string_view words) {
   return true;
 }
 
+std::string_view next_word(std::string_view rest) { return rest.substr(1, rest.find_first_of(" \n", 1) - 1); }
+
+// The model may write "lifetime spend" for "stats lifetime spend".
+bool take_shortened(std::string_view& rest, std::string_view name) {
+  std::size_t taken = 0;
+  for (const Stretch word : words_of(name)) taken += take(rest, word.of(name)) ? 1 : 0;
+  return taken > 1;
+}
+
+// In quotation marks, or one word without them. The sentence's own capitals are used.
 std::optional<Operand> take_text(std::string_view& rest, std::string_view sentence) {
   const std::size_t close = rest.find(" \"", 3);
-  if (!rest.starts_with(" \" ") || close == std::string_view::npos) return std::nullopt;
-  const std::string text{rest.substr(3, close - 3)};
-  const std::vector<Stretch> places = find_phrase(sentence, text);
-  if (places.empty()) return std::nullopt;
-  rest.remove_prefix(close + 2);
+  const bool is_quoted = rest.starts_with(" \" ") && close != std::string_view::npos;
+  const std::string_view written = is_quoted ? rest.substr(3, close - 3) : next_word(rest);
+  std::vector<Stretch> places = find_phrase(sentence, written);
+  if (places.empty()) places = find_phrase(lower_case(sentence), lower_case(written));
+  if (places.empty() ||
+      (!is_quoted && (is_function_word(written) || written.find_first_of("\"':") != std::string_view::npos)))
+    return std::nullopt;
+  rest.remove_prefix(is_quoted ? close + 2 : written.size() + 1);
+  const std::string text{places.front().of(sentence)};
   return Operand{text, json_string(text), json_string(text), places, true};
 }
 
@@ -48,25 +63,38 @@ bool take_operands(std::string_view& rest, const Vocabulary& vocabulary, DraftTe
     if (!operand && test.term->takes_text()) operand = take_text(rest, vocabulary.sentence);
     if (!operand) return false;
     test.operands.push_back(*operand);
+    // "100 m2", "5 years": a word of the sentence after a number that has no unit to convert to.
+    const bool is_bare_number =
+        is_digit(operand->first.back()) && operand->first.front() != 'n' && !is_unit(unit_of(*test.term->field));
+    if (const std::string_view word = next_word(rest);
+        is_bare_number && !operand->sources.empty() && !is_function_word(word) &&
+        is_word_byte(word.empty() ? ' ' : word.front()) && !find_phrase(vocabulary.sentence, word).empty())
+      take(rest, word);
   } while (shape != Shape::one && shape != Shape::count && take(rest, separator(shape)));
   test.ignoring_case = test.term->takes_text() && take(rest, "ignoring case");
   return shape != Shape::two || test.operands.size() == 2;
 }
 
-std::optional<DraftTest> take_test(std::string_view& rest, const Vocabulary& vocabulary) {
+// The reading that takes most of the reply, unless two fields share it.
+std::optional<DraftTest> take_test(std::string_view& rest, const Vocabulary& vocabulary, decltype(&take) take_name) {
   std::optional<DraftTest> best;
   std::string_view after_best = rest;
+  bool is_ambiguous = false;
   for (const Term& term : vocabulary.terms) {
+    std::string_view after_name = rest;
+    if (!take_name(after_name, term.words)) continue;
     for (const Operator& op : operators()) {
-      std::string_view probe = rest;
+      std::string_view probe = after_name;
       DraftTest test{&term, &op, {}, false};
-      if (op.applies(*term.field) && take(probe, term.words) && take(probe, op.words) &&
-          take_operands(probe, vocabulary, test) && probe.size() < after_best.size()) {
-        best = test;
-        after_best = probe;
-      }
+      if (!op.applies(*term.field) || !take(probe, op.words) || !take_operands(probe, vocabulary, test)) continue;
+      is_ambiguous = probe.size() == after_best.size() ? is_ambiguous || (best && best->term != &term)
+                                                       : is_ambiguous && probe.size() > after_best.size();
+      if (probe.size() >= after_best.size()) continue;
+      best = test;
+      after_best = probe;
     }
   }
+  if (is_ambiguous) return std::nullopt;
   rest = after_best;
   return best;
 }
@@ -126,7 +154,8 @@ std::optional<Draft> read_draft(const Vocabulary& vocabulary, std::string_view r
       ++depth;
       continue;
     }
-    const std::optional<DraftTest> test = take_test(reply, vocabulary);
+    std::optional<DraftTest> test = take_test(reply, vocabulary, take);
+    if (!test) test = take_test(reply, vocabulary, take_shortened);
     if (!test) {
       if (!take(reply, "cannot")) return std::nullopt;
       draft.cannot = one_line(reply);

@@ -47,6 +47,9 @@ constexpr auto table = std::to_array<Operator>({
     {"size <=", "# <=", "<=", false, Shape::count, is_list},
     {"size >", "# >", ">", false, Shape::count, is_list},
     {"size >=", "# >=", ">=", false, Shape::count, is_list},
+    // Spellings that the model was not taught, but writes.
+    {"contains all", "contains", "contains", false, Shape::all_of, is_list},
+    {"is null", "= missing", "is null", false, Shape::nothing, always},
 });
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "intent/conjuncts.hpp"
 #include "intent/reading/coverage.hpp"
 #include "intent/reading/units.hpp"
 #include "validator/rule.hpp"
@@ -14,25 +15,6 @@ namespace stipule::local {
 namespace {
 
 using namespace reading;
-
-// The parts of a rule that must all hold.
-std::vector<Predicate> conjuncts(const Predicate& rule) {
-  const Rule& tree = rule.data().rule;
-  if (tree.form != Form::all) return {rule};
-  std::vector<Predicate> parts;
-  parts.reserve(tree.children.size());
-  for (const Rule& child : tree.children)
-    parts.push_back(check(rule.schema(), write_text(rule.schema(), child)).value());
-  return parts;
-}
-
-Result<Predicate> conjoin(const Schema& schema, const std::vector<Predicate>& parts) {
-  STIPULE_TRY(Predicate whole, check(schema, "true"));
-  for (const Predicate& part : parts) {
-    STIPULE_TRY(whole, all_of(whole, part));
-  }
-  return whole;
-}
 
 bool shares_a_field(const Predicate& a, const Predicate& b) {
   return std::ranges::find_first_of(a.fields(), b.fields()) != a.fields().end();
@@ -45,28 +27,25 @@ Result<Predicate> merge(const Predicate& from, const Predicate& part, bool repla
   const auto touches = [&](const Predicate& old) { return shares_a_field(old, part); };
   const auto touched = std::ranges::find_if(parts, touches);
   if (touched == parts.end() && !replaces) return any_of(from, part);
-  if (std::ranges::count_if(parts, touches) != 1 || !std::ranges::equal(touched->fields(), part.fields()))
+  // "Under 400 instead" does not say whether a range keeps its other end.
+  const auto is_range = [](const Predicate& rule) { return rule.data().rule.test.op == Op::between; };
+  if (std::ranges::count_if(parts, touches) != 1 || !std::ranges::equal(touched->fields(), part.fields()) ||
+      (replaces && is_range(*touched) && !is_range(part)))
     return Error{Code::unsure, "it cannot tell which part of the rule is to change"};
   STIPULE_TRY(*touched, replaces ? part : any_of(*touched, part));
   return conjoin(from.schema(), parts);
 }
 
-// How many of the field's words the text has.
-std::size_t times_named(const Field& field, std::string_view text) {
-  Coverage coverage{text};
-  const std::size_t before = coverage.spare_words().size();
-  coverage.mark_words(field.name);
-  coverage.mark_words(field.description);
-  return before - coverage.spare_words().size();
-}
-
-// The one field that the text names best, if it names one and nothing else. Text that names none means an only field.
+// The one field whose name and description have every word of the text. Text that names none means an only field.
 std::optional<Slot> field_meant(const Schema& schema, std::span<const Slot> slots, std::string text) {
-  RE2::GlobalReplace(&text, R"((?i)\b(?:condition|check|test|filter|clause|requirement|restriction|limit|threshold)\b)",
-                     "");
-  const std::size_t words = Coverage{text}.spare_words().size();
+  RE2::GlobalReplace(
+      &text, R"((?i)\b(?:the|it|on|condition|check|test|filter|clause|requirement|restriction|limit|threshold)\b)", "");
   std::vector<Slot> meant{slots.begin(), slots.end()};
-  std::erase_if(meant, [&](Slot slot) { return times_named(schema[slot], text) != words; });
+  std::erase_if(meant, [&](Slot slot) {
+    Coverage coverage{text};
+    coverage.mark_words(schema[slot].name + " " + schema[slot].description);
+    return !std::ranges::all_of(coverage.words, [&](Stretch word) { return coverage.touches(word); });
+  });
   return meant.size() == 1 ? std::optional{meant.front()} : std::nullopt;
 }
 
@@ -118,39 +97,15 @@ std::optional<std::string> removed(const Predicate& from, const std::string& wor
 }  // namespace
 
 Revision::Revision(std::optional<Predicate> from, std::string_view sentence)
-    : from_{std::move(from)}, condition_{one_line(sentence)} {
-  constexpr auto openings = std::to_array<std::pair<Change, const char*>>({
-      {Change::replace, R"((?:make it |use |only )?(.+?),? instead\.?)"},
-      {Change::renumber, R"((?:raise|lower|increase|decrease|reduce|bump|change|set) (.+))"},
-      {Change::remove,
-       R"((?:remove|drop|delete) (the .*(?:condition|check|test|filter|clause|requirement|restriction|limit).*))"},
-      {Change::exclude,
-       R"((?:exclude|excluding|except(?: for)?|skip|leave out|omit|filter out|(?:do not|don't) include) (.+))"},
-      {Change::widen, R"((?:or(?: also)?|include|including|allow|accept) (.+))"},
-      {Change::narrow,
-       R"((?:only (?:include |allow |keep |match )?|just |requires? (?:that )?|(?:restrict|limit) (?:it )?to )(.+))"},
-      {Change::narrow, R"(((?:not|no|without|must|(?:it|they) must) .+))"},
-  });
-  for (const auto& [change, pattern] : openings) {
-    std::string rest;
-    if (!from_ || !RE2::FullMatch(condition_, fmt::format("(?i)(?:(?:and|but|also|now|please),? )*{}", pattern), &rest))
-      continue;
-    // A second change in the same sentence would be read as part of the first.
-    if (RE2::PartialMatch(
-            rest, R"((?i)\b(?:and|but|also|then) (?:also|only|exclude|include|allow|raise|lower|remove|drop)\b)"))
-      return;
-    change_ = change;
-    condition_ = std::move(rest);
-    return;
-  }
-}
+    : from_{std::move(from)}, change_{from_ ? read_change(sentence) : Change{.rest = one_line(sentence)}} {}
 
 std::optional<Reply> Revision::without_model() const {
-  if (!from_ || (change_ != Change::unknown && change_ != Change::renumber && change_ != Change::remove))
+  if (!from_ || (change_.kind != Change::Kind::unknown && change_.kind != Change::Kind::renumber &&
+                 change_.kind != Change::Kind::remove))
     return std::nullopt;
-  const std::optional<std::string> rule = change_ == Change::renumber ? renumbered(*from_, condition_)
-                                          : change_ == Change::remove ? removed(*from_, condition_)
-                                                                      : std::nullopt;
+  const std::optional<std::string> rule = change_.kind == Change::Kind::renumber ? renumbered(*from_, change_.rest)
+                                          : change_.kind == Change::Kind::remove ? removed(*from_, change_.rest)
+                                                                                 : std::nullopt;
   if (rule) return Reply{.text = *rule};
   return Reply{.doubt =
                    R"(it makes one change at a time, worded as "also exclude ...", "also include ...", "only ...", )"
@@ -159,8 +114,9 @@ std::optional<Reply> Revision::without_model() const {
 
 Result<Predicate> Revision::apply(const Predicate& part) const {
   if (!from_) return part;
-  if (change_ == Change::widen || change_ == Change::replace) return merge(*from_, part, change_ == Change::replace);
-  STIPULE_TRY(const Predicate added, change_ == Change::exclude ? negate(part) : part);
+  if (change_.kind == Change::Kind::widen || change_.kind == Change::Kind::replace)
+    return merge(*from_, part, change_.kind == Change::Kind::replace);
+  STIPULE_TRY(const Predicate added, change_.kind == Change::Kind::exclude ? negate(part) : part);
   return all_of(*from_, added);
 }
 

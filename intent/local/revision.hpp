@@ -2,11 +2,11 @@
 // the sentence opens with, the model writes the condition that follows, and code joins that to the rule.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "intent/reading/mentions.hpp"
 #include "stipule/model.hpp"
 
 namespace stipule::local {
@@ -17,18 +17,15 @@ class Revision {
   Revision(std::optional<Predicate> from, std::string_view sentence);
 
   /// The words for the model.
-  [[nodiscard]] const std::string& condition() const { return condition_; }
+  [[nodiscard]] const std::string& condition() const { return change_.rest; }
   /// The answer to a change that needs no model, or that this cannot make.
   [[nodiscard]] std::optional<Reply> without_model() const;
   /// The revised rule, given the model's rule for the condition.
   [[nodiscard]] Result<Predicate> apply(const Predicate& part) const;
 
  private:
-  enum class Change : std::uint8_t { unknown, exclude, widen, narrow, replace, renumber, remove };
-
   std::optional<Predicate> from_;
-  Change change_ = Change::unknown;
-  std::string condition_;
+  reading::Change change_;
 };
 
 }  // namespace stipule::local

@@ -58,6 +58,19 @@ std::vector<Operand> unambiguous(const std::vector<Operand>& operands) {
   return kept;
 }
 
+// The model may write "200" for "200 euros", or "a dollar" for "dollar".
+void add_bare_spellings(std::vector<Operand>& operands) {
+  for (const Operand& operand : std::vector{operands}) {
+    const std::size_t begin = operand.words.find_first_of("0123456789");
+    const std::size_t end = operand.words.find_last_of("0123456789") + 1;
+    const std::string digits = begin == std::string::npos ? "" : operand.words.substr(begin, end - begin);
+    for (const std::string& words : {digits, begin == std::string::npos ? "a " + operand.words : digits + "+"}) {
+      if (!words.empty() && std::ranges::find(operands, words, &Operand::words) == operands.end())
+        operands.emplace_back(operand).words = words;
+    }
+  }
+}
+
 std::vector<Operand> numbers(const Vocabulary& vocabulary, std::string_view unit, bool holds_months = false) {
   std::vector<Operand> operands;
   for (const Quantity& quantity : vocabulary.quantities) {
@@ -74,6 +87,7 @@ std::vector<Operand> numbers(const Vocabulary& vocabulary, std::string_view unit
       operands.push_back(plain(words, *number, {quantity.span}));
     }
   }
+  add_bare_spellings(operands);
   // "No refills" and "several authors" need numbers that the sentence does not hold.
   for (const char* number : {"0", "1"}) {
     if (std::ranges::find(operands, number, &Operand::words) == operands.end()) {
@@ -115,6 +129,23 @@ std::vector<Operand> times(const Vocabulary& vocabulary, bool whole_days) {
   return operands;
 }
 
+// The model may copy the sentence's "Hip Hop" for the value `hiphop`.
+void add_sentence_spellings(const std::string& sentence, std::vector<Operand>& values) {
+  const std::vector<Stretch> words = words_of(sentence);
+  const std::vector<Operand> listed = values;
+  for (std::size_t first = 0; first < words.size(); ++first) {
+    for (std::size_t last = first; last < std::min(first + 3, words.size()); ++last) {
+      const std::string said{Stretch{words[first].begin, words[last].end}.of(sentence)};
+      const std::string letters = letters_and_digits(said);
+      for (const Operand& value : listed) {
+        if (letters == letters_and_digits(value.words) &&
+            std::ranges::find(values, said, &Operand::words) == values.end())
+          values.emplace_back(value).words = said;
+      }
+    }
+  }
+}
+
 std::vector<Operand> literals(const Vocabulary& vocabulary, const Term& term) {
   std::vector<Operand> operands;
   switch (term.field->kind) {
@@ -127,6 +158,7 @@ std::vector<Operand> literals(const Vocabulary& vocabulary, const Term& term) {
       for (std::size_t i = 0; i < term.values.size(); ++i) {
         operands.push_back(plain(term.values[i], json_string(term.field->values[i])));
       }
+      add_sentence_spellings(vocabulary.sentence, operands);
       break;
     case Kind::string: break;
   }

@@ -29,7 +29,15 @@ Result<void> run_examples(const Predicate& rule, const AskOptions& options,
   return success();
 }
 
-void collect(const Json& object, const std::string& prefix, const Schema& visible, JsonObject& out) {
+// Value by value, so that a pattern means the same here as in the sentence.
+void redact(Json& value, const AskOptions& options) {
+  for (Json& item : value.items) redact(item, options);
+  if (!options.redact || (!value.is(Json::Type::string) && !value.is(Json::Type::number))) return;
+  if (std::string redacted = options.redact(value.text); redacted != value.text)
+    value = {.type = Json::Type::string, .text = printable(redacted), .key = value.key};
+}
+
+void collect(const Json& object, const std::string& prefix, const Schema& visible, Json& out) {
   for (const Json& member : object.items) {
     const std::string place = prefix + member.key;
     if (member.is(Json::Type::object)) {
@@ -37,16 +45,22 @@ void collect(const Json& object, const std::string& prefix, const Schema& visibl
       continue;
     }
     const auto field = std::ranges::find(visible.fields(), place, joined_path);
-    if (field != visible.fields().end()) out.raw(field->name, to_json(member));
+    if (field != visible.fields().end()) out.items.emplace_back(member).key = field->name;
   }
 }
 
-std::string shown(const std::string& record, const Schema& visible, const AskOptions& options) {
+// Under their names in the schema.
+Json fields_of(const std::string& record, const Schema& schema) {
   const Result<Json> parsed = parse_json(without_byte_order_mark(record), {.allow_nan = true});
-  JsonObject fields;
-  if (parsed) collect(parsed.value(), "", visible, fields);
-  const std::string text = options.redact ? options.redact(fields.str()) : fields.str();
-  return printable(std::string_view{text}.substr(0, most_shown_bytes));
+  Json fields{.type = Json::Type::object};
+  if (parsed) collect(parsed.value(), "", schema, fields);
+  return fields;
+}
+
+std::string shown(const std::string& record, const Schema& visible, const AskOptions& options) {
+  Json fields = fields_of(record, visible);
+  redact(fields, options);
+  return printable(to_json(fields).substr(0, most_shown_bytes));
 }
 
 }  // namespace
@@ -61,6 +75,13 @@ Result<void> validate_examples(const Schema& schema, const AskOptions& options) 
                              [&](const std::string& record, bool must_match) {
                                if (must_match) out_of_scope = record;
                              }));
+  for (const auto* records : {&options.must_match, &options.must_not_match}) {
+    for (const std::string& record : *records) {
+      // A misspelt name would test nothing.
+      if (record.find('"') != std::string::npos && fields_of(record, schema).items.empty())
+        return Error{Code::bad_record, fmt::format("the record {} has no field of the schema", ticked(record))};
+    }
+  }
   if (out_of_scope.empty()) return success();
   return Error{Code::bad_usage,
                fmt::format("the record {} must match, but is outside the scope", ticked(out_of_scope))};

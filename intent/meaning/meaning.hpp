@@ -14,10 +14,9 @@ Result<void> check_sentence(std::string_view sentence);
 /// Nobody asks for all records or none, so `{}` and a contradiction are a model's mistakes. Fails with `constant-rule`.
 Result<void> check_not_constant(const Predicate& rule);
 
-/// Fails with `left-out` and `no-basis`. `from` is the rule that the sentence revises, and a basis too.
-Result<void> check_meaning(const Predicate& rule, std::string_view sentence, const std::optional<Predicate>& from);
-
-/// Whether the rule has an operand with no basis, whatever else is wrong with it.
-bool makes_up_a_value(const Predicate& rule, std::string_view sentence, const std::optional<Predicate>& from);
+/// Fails with `left-out` and `no-basis`. `from` is the rule that the sentence revises, and a basis too. Given the
+/// sentence as it was before redaction, it fails with `cannot-express` where the rule tests for what was put in.
+Result<void> check_meaning(const Predicate& rule, std::string_view sentence, const std::optional<Predicate>& from,
+                           std::string_view unredacted = {});
 
 }  // namespace stipule

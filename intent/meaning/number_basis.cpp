@@ -41,6 +41,8 @@ void add_quantity(const Evidence& evidence, const Quantity& quantity, const std:
                   std::vector<Reading>& readings) {
   const std::string& lower = evidence.coverage.lower_sentence;
   const double written = number_value(quantity.number);
+  // "8000m" may be a length, but "2M" is millions.
+  if (quantity.unit == "metres" && evidence.sentence.substr(quantity.span.end, 1) == "M") return;
   static const RE2 negative{R"(\b(?:below zero|los[st]|drop|down|fell|fall|debt|overdra|south|west|decreas))"};
   const bool may_be_negative = RE2::PartialMatch(lower, negative);
   const std::string_view bound = stated_bound(lower, quantity.span);
@@ -61,7 +63,12 @@ void add_quantity(const Evidence& evidence, const Quantity& quantity, const std:
     }
   }
   if (after.starts_with("pm") || after.starts_with(" pm")) add(written + 12);
+  if (after.starts_with(":")) add(written);
   if (after == "b" || after.starts_with("b ")) add(written * 1e9);
+  // "100,200,300" may be a list.
+  const std::string_view words = quantity.span.of(lower);
+  for (const Stretch group : std::ranges::count(words, ',') > 1 ? words_of(words) : std::vector<Stretch>{})
+    add(number_value(group.of(words)));
 }
 
 // "1.200,50" and "1 200", which English reads as other numbers.
@@ -77,21 +84,6 @@ void add_continental(const std::string& lower, std::vector<Reading>& readings) {
   }
 }
 
-const std::vector<Reading>& readings_of(Evidence& evidence, const std::string& unit) {
-  const auto [known, is_new] = evidence.readings.try_emplace(unit);
-  std::vector<Reading>& readings = known->second;
-  if (!is_new) return readings;
-  for (const Quantity& quantity : evidence.quantities) add_quantity(evidence, quantity, unit, readings);
-  add_continental(evidence.coverage.lower_sentence, readings);
-  for (const Stretch word : evidence.coverage.words) {
-    const std::string bounded = "|" + std::string{word.of(evidence.coverage.lower_sentence)} + "|";
-    for (const auto& [value, words] : other_numbers) {
-      if (("|" + std::string{words} + "|").find(bounded) != std::string::npos) readings.push_back({word, value, true});
-    }
-  }
-  return readings;
-}
-
 bool is_described(const Field& field, double number) {
   const std::vector<Quantity> described = find_quantities(field.description + " " + join(field.examples, " "));
   return std::ranges::any_of(described, [&](const Quantity& q) { return number_value(q.number) == number; });
@@ -103,33 +95,61 @@ int edge_of(std::string_view comparison) {
   return comparison == ">" || comparison == "<=" ? 1 : comparison == ">=" || comparison == "<" ? -1 : 0;
 }
 
-Basis number_basis(Evidence& evidence, const Field& field, const Test& test, double number) {
-  const bool is_whole = test.of_size || field.kind == Kind::integer;
-  const int edge = edge_of(info(test.op).text);
-  // Among integers, `>= 51` is `> 50`: the same division, seen from the number on its other side.
-  const double neighbour = is_whole ? number + edge : number;
-  const std::string& lower = evidence.coverage.lower_sentence;
+Basis against_bound(std::string_view stated, std::string_view comparison, int edge) {
+  if (edge_of(stated) == 0) return Basis::stated;
+  if (edge_of(stated) != edge) return Basis::wrong_bound;
+  return stated.front() == comparison.front() ? Basis::stated : Basis::opposite;
+}
 
-  Basis basis = Basis::none;
-  for (const Reading& reading : readings_of(evidence, test.of_size ? "" : unit_of(field))) {
-    // A conversion may be rounded, as 2 lb is to 0.907 kg.
-    const bool is_round = reading.value == std::round(reading.value);
-    const double slack = !reading.is_converted || is_round ? 1e-12 : 0.004;
-    const auto fits = [&](double value) { return std::abs(value - reading.value) <= slack * std::abs(reading.value); };
-    if (!fits(number) && !fits(neighbour)) continue;
-    evidence.coverage.mark(reading.span);
-    const bool is_held_to_bound = !reading.bound.empty() && edge != 0 && is_round;
-    const bool same_edge = edge_of(reading.bound) == (fits(number) ? edge : -edge);
-    basis = std::min(basis, !is_held_to_bound                                     ? Basis::stated
-                            : !same_edge                                          ? Basis::wrong_edge
-                            : reading.bound.front() != info(test.op).text.front() ? Basis::opposite
-                                                                                  : Basis::stated);
+const std::vector<Reading>& readings_of(Evidence& evidence, const std::string& unit) {
+  const auto [known, is_new] = evidence.readings.try_emplace(unit);
+  std::vector<Reading>& readings = known->second;
+  if (!is_new) return readings;
+  // The first that fits is taken, so "first" and "year" come after the numbers that are plainly meant.
+  for (const bool prose : {false, true}) {
+    for (const Quantity& quantity : evidence.quantities) {
+      if (quantity.may_be_prose == prose) add_quantity(evidence, quantity, unit, readings);
+    }
   }
-  if (basis != Basis::none) return basis;
-  const bool is_weekday = number >= 0 && number <= 7 && speaks_of_calendar(lower);
+  add_continental(evidence.coverage.lower_sentence, readings);
+  for (const Stretch word : evidence.coverage.words) {
+    const std::string bounded = "|" + std::string{word.of(evidence.coverage.lower_sentence)} + "|";
+    for (const auto& [value, words] : other_numbers) {
+      if (("|" + std::string{words} + "|").find(bounded) != std::string::npos) readings.push_back({word, value, true});
+    }
+  }
+  return readings;
+}
+
+Finding number_basis(Evidence& evidence, const Field& field, const Test& test, double number) {
+  const std::string_view comparison = info(test.op).text;
+  const int edge = edge_of(comparison);
+  // Among integers, `>= 51` is `> 50`: the same division, seen from the number on its other side.
+  const double neighbour = test.of_size || field.kind == Kind::integer ? number + edge : number;
+
+  Finding best{Basis::none};
+  for (const Reading& reading : readings_of(evidence, test.of_size ? "" : unit_of(field))) {
+    // A conversion may be rounded, as 2 lb is to 0.907 kg, and its edge is then anywhere.
+    const bool is_exact = !reading.is_converted || reading.value == std::round(reading.value);
+    const auto fits = [&](double value) {
+      return std::abs(value - reading.value) <= (is_exact ? 1e-12 : 0.004) * std::abs(reading.value);
+    };
+    if (!fits(number) && (!fits(neighbour) || reading.bound == "=")) continue;
+    const int seen = !is_exact ? edge_of(reading.bound) : fits(number) ? edge : -edge;
+    const Basis basis = against_bound(reading.bound, comparison, seen);
+    // Each use of a number accounts for one mention, so "2 beds and 2 baths" needs two tests.
+    const bool is_fresher =
+        basis == best.basis && evidence.coverage.touches(*best.place) && !evidence.coverage.touches(reading.span);
+    if (basis < best.basis || is_fresher) best = {basis, reading.span};
+  }
+  if (best.place) {
+    evidence.coverage.mark(*best.place);
+    return best;
+  }
+  const bool is_weekday = number >= 0 && number <= 12 && speaks_of_calendar(evidence.coverage.lower_sentence);
   const bool is_small = number == 0 || number == 1 || neighbour == 1;
-  return is_small || is_weekday || is_described(field, number) || is_described(field, neighbour) ? Basis::implied
-                                                                                                 : Basis::none;
+  const bool is_implied = is_small || is_weekday || is_described(field, number) || is_described(field, neighbour);
+  return {is_implied ? Basis::implied : Basis::none};
 }
 
 }  // namespace stipule

@@ -12,8 +12,6 @@
 namespace stipule {
 namespace {
 
-// About 2,500 tokens of fields, which even a small model's context holds beside the rest.
-constexpr Room room{.fields = 100, .enum_values = 300};
 constexpr std::size_t most_bare_names = 500;
 
 constexpr std::string_view language_form = R"(A rule is an object whose members must all hold:
@@ -27,6 +25,7 @@ constexpr std::string_view structured_form = R"(The form is {"cannot": null, "ru
 - A test is {"field": "FIELD", "op": "OPERATOR", "values": [...], "case": "default"}. "values" holds the one operand, or the members of a list.
 - "case" is "ignore" or "respect" only where the sentence says so of a string.
 - $size is joined to its comparison: "op": "$size $gte".
+- The keys $field and $param are written without their $.
 )";
 
 constexpr std::string_view meaning = R"(
@@ -84,9 +83,9 @@ std::string write_field(const Field& field) {
   return out + "\n";
 }
 
-// The words that a large schema is searched by.
-std::string subject_of(const Question& question) {
-  return question.from ? question.sentence + " " + question.from->to_text() : question.sentence;
+Schema shown_fields(const Question& question) {
+  return relevant_fields(question.schema, question.sentence + (question.from ? " " + question.from->to_text() : ""),
+                         general_room);
 }
 
 }  // namespace
@@ -103,8 +102,7 @@ std::string write_language(Prompt prompt) {
       prompt == Prompt::structured ? structured_form : language_form, write_operators(), meaning, declining(prompt));
 }
 
-std::string write_schema(const Schema& schema, std::string_view text) {
-  const Schema shown = relevant_fields(schema, text, room);
+std::string write_schema(const Schema& schema, const Schema& shown) {
   std::string out = "The fields:\n";
   std::vector<std::string> others;
   for (const Field& field : schema.fields()) {
@@ -130,14 +128,13 @@ std::vector<Message> write_opening(const Question& question, Day today) {
                                         question.from->to_text(), question.sentence)
                           : "The sentence: " + question.sentence};
   if (question.prompt == Prompt::own) return {asked};
-  const std::string subject = subject_of(question);
+  const Schema shown = shown_fields(question);
   // What varies least comes first, for providers that charge less for a repeated start.
   return {{Message::Role::system,
            fmt::format("You turn one sentence into one rule that selects records. Reply with JSON and nothing "
                        "else.\n\n{}\n{}\n{}\nToday is {}.\n",
-                       write_language(question.prompt), write_schema(question.schema, subject),
-                       write_worked_examples(relevant_fields(question.schema, subject, room), question.prompt),
-                       to_string(today))},
+                       write_language(question.prompt), write_schema(question.schema, shown),
+                       write_worked_examples(shown, question.prompt), to_string(today))},
           asked};
 }
 
@@ -157,7 +154,7 @@ std::string write_feedback(const Question& question, const Error& error) {
     if (const auto slot = schema.slot(fault.field)) failed.insert(*slot);
     unread = unread || fault.code == Code::syntax || fault.code == Code::no_rule || fault.code == Code::cut_off;
   }
-  if (unread) out += "\n" + write_schema(schema, subject_of(question));
+  if (unread) out += "\n" + write_schema(schema, shown_fields(question));
   if (!unread && !failed.empty()) {
     out += "\nThe fields concerned:\n";
     for (const Slot slot : failed) out += write_field(schema[slot]);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "intent/prompts/subset.hpp"
 #include "stipule/error.hpp"
 #include "stipule/model.hpp"
 #include "stipule/schema.hpp"
@@ -18,8 +19,10 @@ std::string_view prompt_version(Prompt prompt);
 
 /// The form of a reply, the operators and their meaning.
 std::string write_language(Prompt prompt);
-/// A large schema is cut to what `text` is about, with only the names of the rest.
-std::string write_schema(const Schema& schema, std::string_view text);
+/// About 2,500 tokens of fields, which even a small model's context holds beside the rest.
+inline constexpr Room general_room{.fields = 100, .enum_values = 300};
+/// The `shown` part of a schema, and only the names of the rest.
+std::string write_schema(const Schema& schema, const Schema& shown);
 
 struct Question {
   Prompt prompt;

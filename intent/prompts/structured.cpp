@@ -55,8 +55,8 @@ std::vector<std::string> operator_names(const Schema& schema) {
 
 std::string test_schema(const Schema& schema) {
   std::vector<std::string> operands{typed("string"), typed("number"), typed("boolean"), typed("null"),
-                                    object({{"$field", defined("field")}})};
-  if (!schema.params().empty()) operands.push_back(object({{"$param", one_of(names_of(schema.params()))}}));
+                                    object({{"field", defined("field")}})};
+  if (!schema.params().empty()) operands.push_back(object({{"param", one_of(names_of(schema.params()))}}));
   return object({{"field", defined("field")},
                  {"op", one_of(operator_names(schema))},
                  {"values", list_of(any_of(operands))},
@@ -78,7 +78,18 @@ Result<void> expect_members(const Json& node, std::initializer_list<std::string_
   return success();
 }
 
-std::string operand_of(const Schema& schema, std::string_view op, const Json& values) {
+// Anthropic does not promise the capitals of a listed value.
+std::string respelled(const std::string& word, const std::vector<std::string>& listed) {
+  if (std::ranges::find(listed, word) != listed.end()) return word;
+  const auto is_alike = [&](const std::string& own) { return fold_case(own) == fold_case(word); };
+  return std::ranges::count_if(listed, is_alike) == 1 ? *std::ranges::find_if(listed, is_alike) : word;
+}
+
+std::string operand_of(const Schema& schema, std::string_view op, Json values) {
+  // Some APIs take no `$` in a key.
+  for (Json& value : values.items) {
+    for (Json& member : value.items) member.key.insert(0, member.key == "field" || member.key == "param" ? "$" : "");
+  }
   if (values.items.size() != 1) return to_json(values);
   using enum Operator::Takes;
   const Json& only = values.items.front();
@@ -91,17 +102,18 @@ std::string operand_of(const Schema& schema, std::string_view op, const Json& va
 
 Result<std::string> convert_test(const Schema& schema, const Json& test) {
   STIPULE_CHECK(expect_members(test, {"field", "op", "values", "case"}));
-  const std::string& field = test["field"].text;
+  const std::string field = respelled(test["field"].text, names_of(schema.fields()));
   if (!test["field"].is(Json::Type::string) || field.starts_with('$') || !test["op"].text.starts_with('$') ||
       !test["values"].is(Json::Type::list)) {
     return malformed("a test needs a `field`, an `op` such as `$eq`, and a list of `values`");
   }
-  std::string_view op = test["op"].text;
+  const std::string spelled = respelled(test["op"].text, operator_names(schema));
+  std::string_view op = spelled;
   const bool of_size = op.starts_with(size_prefix);
   if (of_size) op.remove_prefix(size_prefix.size());
   JsonObject operators;
   operators.raw(op, operand_of(schema, op, test["values"]));
-  if (const std::string& letters = test["case"].text; letters == "ignore" || letters == "respect") {
+  if (const std::string letters = fold_case(test["case"].text); letters == "ignore" || letters == "respect") {
     // The member is required of every test, so models fill it in where there are no letters too.
     const auto slot = schema.slot(field);
     const Operator* row = find_operator(op);
@@ -116,7 +128,7 @@ Result<std::string> convert_test(const Schema& schema, const Json& test) {
 Result<std::string> convert(const Schema& schema, const Json& node) {
   if (node.find("rules") == nullptr) return convert_test(schema, node);
   STIPULE_CHECK(expect_members(node, {"op", "rules"}));
-  const std::string& op = node["op"].text;
+  const std::string op = fold_case(node["op"].text);
   if ((op != "$all" && op != "$any" && op != "$not") || !node["rules"].is(Json::Type::list))
     return malformed("a group needs an `op` of `$all`, `$any` or `$not`, and a list of `rules`");
   std::vector<std::string> members;

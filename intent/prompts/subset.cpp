@@ -2,6 +2,7 @@
 #include "intent/prompts/subset.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -54,7 +55,8 @@ class Relevance {
       said_.insert(std::move(stem));
     }
     speaks_of_time_ =
-        !find_dates(text).empty() || speaks_of_calendar(lower_case(text)) ||
+        !find_dates(text).empty() || speaks_of_calendar(plain) ||
+        RE2::PartialMatch(plain, "today|tomorrow|yesterday") ||
         std::ranges::any_of(quantities_, [](const Quantity& q) { return time_step(q, false).has_value(); });
   }
 

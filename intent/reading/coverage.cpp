@@ -11,10 +11,10 @@ Coverage::Coverage(std::string_view sentence)
     : lower_sentence{lower_case(sentence)},
       words{words_of(lower_sentence)},
       stems_{stems_of(lower_sentence)},
-      used_(lower_sentence.size()) {}
+      reach_(lower_sentence.size()) {}
 
 void Coverage::mark(Stretch place) {
-  for (std::size_t i = place.begin; i < place.end; ++i) used_[i] = true;
+  for (std::size_t i = place.begin; i < place.end; ++i) reach_[i] = std::max(reach_[i], place.end);
 }
 
 bool Coverage::mark_words(std::string_view phrase) {
@@ -47,9 +47,15 @@ bool Coverage::mark_numbers(std::string_view name, const std::vector<Quantity>& 
 
 bool Coverage::touches(Stretch place) const {
   for (std::size_t i = place.begin; i < place.end; ++i) {
-    if (used_[i]) return true;
+    if (reach_[i] != 0) return true;
   }
   return false;
+}
+
+bool Coverage::covers(Stretch place) const {
+  const std::vector<Stretch> inner = words_of(place.of(lower_sentence));
+  if (!inner.empty()) place = {place.begin + inner.front().begin, place.begin + inner.back().end};
+  return reach_[place.begin] >= place.end;
 }
 
 std::vector<Stretch> Coverage::find(std::string_view phrase) const {

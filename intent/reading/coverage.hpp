@@ -21,6 +21,8 @@ class Coverage {
 
   /// Whether any of this stretch is marked.
   [[nodiscard]] bool touches(Stretch place) const;
+  /// Whether one mark takes in all of its words, or all of it where it has none.
+  [[nodiscard]] bool covers(Stretch place) const;
   /// Where the sentence has these words, whatever their case, endings and punctuation.
   [[nodiscard]] std::vector<Stretch> find(std::string_view phrase) const;
   /// The unmarked words that could carry a condition.
@@ -31,7 +33,7 @@ class Coverage {
 
  private:
   std::vector<std::string> stems_;
-  std::vector<bool> used_;  // one for each byte
+  std::vector<std::size_t> reach_;  // for each byte, the furthest end of a mark that holds it
 };
 
 }  // namespace stipule::reading

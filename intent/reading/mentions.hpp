@@ -2,6 +2,7 @@
 // only copies their words ("25k", "March 2025") next to a field; it never does arithmetic or writes a calendar date.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,13 +33,24 @@ std::vector<Dates> find_dates(std::string_view sentence);
 std::vector<Stretch> find_quotations(std::string_view sentence);
 
 /// The comparison that the words around a number state plainly, such as ">=" for "at least", or nothing.
+/// "=" stands for "exactly" and for an end of a range, which may be included or not.
 std::string_view stated_bound(std::string_view lower_sentence, Stretch number);
 /// The words that can turn a condition round: "not", "except", "exclude".
 std::vector<Stretch> find_negations(std::string_view lower_sentence);
-/// Whether it names a time without a number: "today", "last quarter", "Monday".
+/// Whether one of those plainly denies what stands at this place, as in "not from the EU".
+bool is_denied(std::string_view lower_sentence, Stretch place);
+/// Whether it names a time that takes a calendar to work out: "last quarter", "Monday".
 bool speaks_of_calendar(std::string_view lower_sentence);
-/// The opening that says what to do, as "take 10% off" does in "take 10% off when ...". It holds no condition.
-Stretch find_action(std::string_view lower_sentence);
+/// The parts that say what to do, as "take 10% off" does in "take 10% off when ...". They hold no condition.
+std::vector<Stretch> find_actions(std::string_view lower_sentence);
+
+/// What a sentence does to a rule that it revises.
+struct Change {
+  enum class Kind : std::uint8_t { unknown, exclude, widen, narrow, replace, renumber, remove };
+  Kind kind = Kind::unknown;
+  std::string rest;  ///< the sentence without the words that say which kind it is
+};
+Change read_change(std::string_view sentence);
 
 /// 1 to 12 for a month's name or abbreviation in lower case.
 std::optional<unsigned> month_number(std::string_view word);

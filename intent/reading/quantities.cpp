@@ -27,7 +27,8 @@ constexpr auto cardinals = std::to_array<NumberWord>({
     {"fifty", 50}, {"sixty", 60}, {"seventy", 70}, {"eighty", 80}, {"ninety", 90}});
 constexpr auto multipliers = std::to_array<NumberWord>({
     {"dozen", 12}, {"hundred", 100}, {"k", 1e3}, {"thousand", 1e3}, {"grand", 1e3},
-    {"million", 1e6}, {"bn", 1e9}, {"billion", 1e9}, {"trillion", 1e12}});
+    {"lakh", 1e5}, {"million", 1e6}, {"mil", 1e6}, {"mn", 1e6}, {"crore", 1e7}, {"bn", 1e9},
+    {"billion", 1e9}, {"trillion", 1e12}});
 constexpr auto prose_numbers = std::to_array<NumberWord>({
     {"once", 1}, {"twice", 2}, {"single", 1}, {"double", 2}, {"couple", 2},
     {"first", 1}, {"second", 2}, {"third", 3}, {"fourth", 4}, {"fifth", 5}, {"sixth", 6},
@@ -70,6 +71,8 @@ class Scanner {
     const double multiplier = read_multiplier(quantity, !currency.empty());
     const std::size_t number_end = at_;
     if (is_unit(next_word()) && currency.empty()) quantity.unit = take_word();
+    if (quantity.unit.empty() && currency.empty() && take(currency_after_)) currency = "$";
+    add_smaller_part(quantity);
     if (take(and_a_half_)) {
       quantity.number = number_text(number_value(quantity.number) + 0.5);
       quantity.unit = is_unit(next_word()) ? take_word() : quantity.unit;
@@ -78,12 +81,36 @@ class Scanner {
     quantity.number.insert(0, negative ? "-" : "");
     quantity.span = {atom.begin, at_};
     share_with_range_start(quantity, multiplier);
+    quantity.may_be_prose = quantity.may_be_prose || is_no_amount(quantity.span);
     found_.push_back(quantity);
     if (quantity.unit == "m" && at_ == number_end + 1) {
       // "8000m" is a length and "2m" may be millions: the model chooses by copying the "m" or not.
       found_.back().unit = ambiguous_m;
       found_.push_back({{atom.begin, number_end}, quantity.number, "metres", true, false});
     }
+  }
+
+  // "1 hour 30 minutes" and "5 feet 10 inches" are one amount, in the smaller unit.
+  void add_smaller_part(Quantity& quantity) {
+    const std::size_t before = at_;
+    Quantity part;
+    if (!quantity.unit.empty() && take(and_or_space_) && read_digits(part)) part.unit = take_word();
+    const auto whole = is_unit(part.unit) ? convert(quantity, part.unit) : std::nullopt;
+    const auto one = whole ? convert({.number = "1", .unit = quantity.unit}, part.unit) : std::nullopt;
+    if (!whole || !one || number_value(*one) <= std::max(number_value(part.number), 1.0)) {
+      at_ = before;
+      return;
+    }
+    quantity.number = number_text(number_value(*whole) + number_value(part.number));
+    quantity.unit = part.unit;
+  }
+
+  // The 5 of "4 out of 5", the minutes of "9:00", and the numbers of a list's points.
+  [[nodiscard]] bool is_no_amount(Stretch span) const {
+    const std::string before = text_.substr(0, span.begin);
+    const bool is_point = RE2::PartialMatch(text_.substr(span.end, 2), *point_) && span.end - span.begin == 1 &&
+                          before.find('(') == std::string::npos;
+    return is_point || before.ends_with(" out of ") || (before.ends_with(":") && span.of(text_) == "00");
   }
 
   bool read_digits(Quantity& quantity) {
@@ -101,8 +128,8 @@ class Scanner {
   }
 
   bool read_words(Quantity& quantity) {
-    if (std::string part; take(part_of_, &part)) {
-      quantity.unit = text_.substr(0, at_).ends_with("hour") ? "hour" : "";
+    if (std::string part, whole; take(part_of_, &part, &whole)) {
+      at_ -= whole.size();
       quantity.number = part == "half" ? "0.5" : part == "quarter" ? "0.25" : "0.75";
       return true;
     }
@@ -146,10 +173,21 @@ class Scanner {
         value += belongs ? *rest : 0;
         at_ = belongs ? at_ : before;
       }
+      if (*factor >= 1000) value += read_smaller_words(*factor);
       quantity.number = number_text(value);
       quantity.may_be_prose = false;
     }
     return product;
+  }
+
+  // The "five hundred" of "two thousand five hundred".
+  double read_smaller_words(double below) {
+    const std::size_t before = at_;
+    Quantity rest{.number = number_text(read_below_hundred().value_or(0))};
+    const bool is_scaled = rest.number != "0" && read_multiplier(rest, false) > 1;
+    if (is_scaled && number_value(rest.number) < below) return number_value(rest.number);
+    at_ = before;
+    return 0;
   }
 
   void read_lone_word(Stretch atom) {
@@ -189,6 +227,8 @@ class Scanner {
   std::string take_word() {
     std::string word;
     take(word_, &word);
+    if (word.starts_with("°") || word.starts_with("degrees "))
+      return word.ends_with('f') || word.ends_with('t') ? "°f" : "°c";
     return word;
   }
 
@@ -203,12 +243,16 @@ class Scanner {
   std::size_t at_ = 0;
   std::vector<Quantity> found_;
   static inline const LazyRE2 minus_{"-|−|minus |negative "};
-  static inline const LazyRE2 currency_{R"((\$|€|£) ?)"};
+  static inline const LazyRE2 currency_{R"((\$|€|£|(?:usd|eur|gbp)\b) ?)"};
+  static inline const LazyRE2 currency_after_{R"( ?(?:€|£|\$)\B)"};
   static inline const LazyRE2 digits_{R"(((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?|\.\d+))"};
-  static inline const LazyRE2 word_{R"([ -]?([a-z]+\b|%))"};
-  static inline const LazyRE2 part_of_{R"((half|quarter|three quarters)(?:(?: of)? an?\b|[ -]hour\b))"};
+  static inline const LazyRE2 word_{R"([ -]?(km/h|(?:°|degrees )(?:celsius|fahrenheit|[cf])\b|[a-z]+\b|%))"};
+  static inline const LazyRE2 part_of_{
+      R"((half|quarter|three quarters)(?:(?: of)? an?\b|([ -](?:hour|year|million))\b))"};
   static inline const LazyRE2 unit_and_a_half_{"[a-z]+ and a half"};
   static inline const LazyRE2 and_{R"( and\b)"};
+  static inline const LazyRE2 and_or_space_{" and |,? "};
+  static inline const LazyRE2 point_{R"(^\) )"};
   static inline const LazyRE2 and_a_half_{R"( and a half\b)"};
   static inline const LazyRE2 range_gap_{" ?(?:-|–|to|through|or) ?"};
 };

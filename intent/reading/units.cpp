@@ -11,7 +11,7 @@ namespace stipule::reading {
 namespace {
 
 // Months have no fixed length, so they convert only to years.
-enum class Measure : std::uint8_t { time, months, size, money, length, mass, volume, power, share };
+enum class Measure : std::uint8_t { time, months, size, money, length, mass, volume, power, share, speed, heat };
 
 struct Unit {
   std::string_view spellings;
@@ -19,6 +19,7 @@ struct Unit {
   double size;
   char step = 0;  // in date maths
   int steps = 1;
+  double zero = 0;  // what it reads where the measure's first unit reads 0
 
   [[nodiscard]] bool is_spelled(std::string_view word) const {
     return spellings.find(" " + std::string{word} + " ") != std::string_view::npos;
@@ -29,14 +30,16 @@ constexpr double kibi = 1024;
 constexpr auto units = std::to_array<Unit>({
     {" ns nanosecond nanoseconds ", Measure::time, 1e-9},
     {" microsecond microseconds micros ", Measure::time, 1e-6},
-    {" ms millisecond milliseconds millis ", Measure::time, 1e-3},
+    {" ms msec msecs millisecond milliseconds millis ", Measure::time, 1e-3},
     {" s sec secs second seconds ", Measure::time, 1, 's'},
     {" km kilometre kilometres kilometer kilometers ", Measure::length, 1000},
     {" m m? metre metres meter meters ", Measure::length, 1},
     {" cm centimetre centimetres centimeter centimeters ", Measure::length, 0.01},
     {" mm millimetre millimetres millimeter millimeters ", Measure::length, 0.001},
-    {" mile miles ", Measure::length, 1609.344},
+    {" mi mile miles ", Measure::length, 1609.344},
+    {" yd yard yards ", Measure::length, 0.9144},
     {" ft foot feet ", Measure::length, 0.3048},
+    {" inch inches ", Measure::length, 0.0254},
     {" m m? min mins minute minutes ", Measure::time, 60, 'm'},
     {" h hr hrs hour hours ", Measure::time, 3600, 'h'},
     {" d day days ", Measure::time, 86400, 'd'},
@@ -47,8 +50,8 @@ constexpr auto units = std::to_array<Unit>({
     {" decade decades ", Measure::months, 120, 'y', 10},
     {" byte bytes ", Measure::size, 1},
     {" kb kilobyte kilobytes ", Measure::size, 1e3},
-    {" mb megabyte megabytes ", Measure::size, 1e6},
-    {" gb gigabyte gigabytes ", Measure::size, 1e9},
+    {" mb meg megs megabyte megabytes ", Measure::size, 1e6},
+    {" gb gig gigs gigabyte gigabytes ", Measure::size, 1e9},
     {" tb terabyte terabytes ", Measure::size, 1e12},
     {" kib ", Measure::size, kibi},
     {" mib ", Measure::size, kibi* kibi},
@@ -60,6 +63,7 @@ constexpr auto units = std::to_array<Unit>({
     {" g gram grams ", Measure::mass, 1},
     {" kg kilo kilos kilogram kilograms ", Measure::mass, 1000},
     {" lb lbs pound pounds ", Measure::mass, 453.59237},
+    {" oz ounce ounces ", Measure::mass, 28.349523125},
     {" tonne tonnes ", Measure::mass, 1e6},
     {" ml millilitre millilitres milliliter milliliters ", Measure::volume, 1},
     {" litre litres liter liters ", Measure::volume, 1000},
@@ -68,6 +72,10 @@ constexpr auto units = std::to_array<Unit>({
     {" mw megawatt megawatts ", Measure::power, 1e6},
     {" % percent pct ", Measure::share, 1},
     {" fraction ", Measure::share, 100},
+    {" km/h kph kmh ", Measure::speed, 1},
+    {" mph ", Measure::speed, 1.609344},
+    {" celsius °c ", Measure::heat, 1},
+    {" fahrenheit °f ", Measure::heat, 5.0 / 9, 0, 1, 32},
 });
 
 const Unit* find_unit(std::string_view word, std::optional<Measure> measure = std::nullopt) {
@@ -83,7 +91,7 @@ std::vector<double> fair_ratios(const Unit& from, const Unit& to) {
   if (from.measure == Measure::months && to.measure == Measure::time) {
     return {ratio * 30 * day, ratio * 31 * day, ratio * 365 * day / 12};
   }
-  if (from.measure != to.measure) return {};
+  if (from.measure != to.measure || from.zero != to.zero) return {};
   if (from.measure == Measure::size) return {ratio, std::pow(kibi, std::round(std::log10(ratio) / 3))};
   return {ratio};
 }
@@ -113,7 +121,8 @@ std::optional<std::string> convert(const Quantity& quantity, std::string_view un
   const double value = number_value(quantity.number);
   for (const Unit& to : units) {  // "w" is weeks or watts, and "pounds" money or mass
     const Unit* from = to.is_spelled(unit) ? find_unit(quantity.unit, to.measure) : nullptr;
-    if (from != nullptr) return from == &to ? quantity.number : number_text(value * from->size / to.size);
+    if (from != nullptr)
+      return from == &to ? quantity.number : number_text((value - from->zero) * from->size / to.size + to.zero);
   }
   if (unit == "millions" || unit == "thousands") {
     const double scale = unit == "millions" ? 1e6 : 1e3;
@@ -132,14 +141,17 @@ std::vector<double> fair_values(const Quantity& quantity, std::string_view unit)
   if (const std::optional<std::string> exact = convert(quantity, unit)) values.push_back(number_value(*exact));
   if (quantity.unit.empty() && (unit == "cents" || unit == "%" || unit == "percent")) values.push_back(value * 100);
   if (quantity.unit.empty() && unit == "fraction") values.push_back(value / 100);
+  if (quantity.unit == "cents" && !is_unit(unit)) return {value / 100};
+  if (quantity.unit == ambiguous_m && !is_unit(unit)) return values;
   for (const Unit& from : units) {
+    // A price with no unit is in whole money.
+    if (!from.is_spelled(quantity.unit) || (from.measure == Measure::money && !is_unit(unit))) continue;
     for (const Unit& to : units) {
-      if (!from.is_spelled(quantity.unit) || (is_unit(unit) && !to.is_spelled(unit))) continue;
+      if (is_unit(unit) && !to.is_spelled(unit)) continue;
       for (const double ratio : fair_ratios(from, to)) values.push_back(value * ratio);
     }
   }
-  // A unit of another measure, as in "5 m from the door" on a count, leaves the number as it is.
-  if (values.empty()) values.push_back(value);
+  if (values.empty() && !is_unit(unit)) values.push_back(value);
   return values;
 }
 

@@ -53,6 +53,12 @@ std::string one_line(std::string_view text) {
   return line;
 }
 
+std::string letters_and_digits(std::string_view text) {
+  std::string kept = lower_case(text);
+  std::erase_if(kept, [](char c) { return !is_word_byte(c); });
+  return kept;
+}
+
 std::string plain_words(std::string_view name) {
   std::string words;
   for (std::size_t i = 0; i < name.size(); ++i) {
@@ -93,18 +99,21 @@ std::vector<std::string> stems_of(std::string_view text) {
 }
 
 bool is_function_word(std::string_view word) {
-  return is_among(word,
-                  " a an the and or but if when whenever where while that which who whose what with without of in on at"
-                  " to from for by as is are was were be been being has have had having do does did it its they them"
-                  " their there this these those all any every each only both either neither nor not no s t than more"
-                  " less fewer over under above below least most between up within before after since ago last past"
-                  " next exactly equal equals greater higher lower except unless excluding also show find list give"
-                  " get select match keep please want ");
+  return is_among(
+      word,
+      " a an the and or but if when whenever where while that which who whose what with without of in on at"
+      " to from for by as is are was were be been being has have had having do does did it its they them"
+      " their there this these those all any every each only both either neither nor not no s t than more"
+      " less fewer over under above below least most between up within before after since ago last past"
+      " next exactly equal equals greater higher lower except unless excluding exclude also show find list give"
+      " get select match keep please want ");
 }
 
 bool is_word_for_records(std::string_view word) {
-  return is_among(stem(word),
-                  " record row entr one order cart user customer account messag event request ticket item product ");
+  return is_among(
+      stem(word),
+      " record row entr one order cart user customer account messag event request ticket item product purchas"
+      " transaction payment invoic issu thing anyth everyth anyon everyon peopl host log job sal data ");
 }
 
 std::vector<Stretch> find_phrase(std::string_view text, std::string_view phrase) {

@@ -2,6 +2,7 @@
 // letters, so no character is ever split.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -17,11 +18,17 @@ struct Stretch {
   std::size_t end = 0;
 
   [[nodiscard]] bool holds(Stretch other) const { return begin <= other.begin && other.end <= end; }
+  [[nodiscard]] bool is_within(const std::vector<Stretch>& others) const {
+    return std::ranges::any_of(others, [&](Stretch other) { return other.holds(*this); });
+  }
   [[nodiscard]] std::string_view of(std::string_view text) const { return text.substr(begin, end - begin); }
 };
 
 bool is_word_byte(char c);
 std::string lower_case(std::string_view text);
+
+/// In lower case, with nothing between them.
+std::string letters_and_digits(std::string_view text);
 
 /// The text on one line, with single spaces and no control characters.
 std::string one_line(std::string_view text);

@@ -30,11 +30,10 @@ std::string body(const std::string& model, const Request& request, Extras extras
 }
 
 std::optional<Reply> read(const Json& body) {
-  if (!body["content"].is(Json::Type::list)) return std::nullopt;
   const std::string& stop = body["stop_reason"].text;
+  if (!body["content"].is(Json::Type::list) || stop == "model_context_window_exceeded") return std::nullopt;
   const Json& usage = body["usage"];
-  Reply reply{.model = text_of(body["model"]),
-              .cut_off = stop == "max_tokens" || stop == "model_context_window_exceeded" || stop == "pause_turn"};
+  Reply reply{.model = text_of(body["model"]), .cut_off = stop == "max_tokens" || stop == "pause_turn"};
   if (usage.is(Json::Type::object)) {
     reply.usage = Usage{count_of(usage["input_tokens"]) + count_of(usage["cache_creation_input_tokens"]) +
                             count_of(usage["cache_read_input_tokens"]),

@@ -1,5 +1,6 @@
 #include <array>
 #include <filesystem>
+#include <sstream>
 
 #include "intent/runners/process.hpp"
 #include "intent/runners/runners.hpp"
@@ -17,8 +18,15 @@ class Exec : public Model {
     const std::string program = command_.substr(0, command_.find_first_of(" \t\n;|&"));
     return "exec:" + (program.find('=') == std::string::npos ? program : "sh");
   }
+  // The script of `python3 model.py` is as much the model as the command is.
   [[nodiscard]] std::string identity() const override {
-    return "exec:" + command_ + (is_file() ? stamp(command_) : "");
+    std::string identity = "exec:" + command_ + stamp(command_);
+    std::istringstream words{command_};
+    for (std::string word; words >> word;) {
+      if (word.ends_with(".py") || word.ends_with(".sh") || word.ends_with(".js") || word.ends_with(".gguf"))
+        identity += stamp(word);
+    }
+    return identity;
   }
 
   Result<Reply> complete(const Request& request) override {
@@ -29,8 +37,11 @@ class Exec : public Model {
     // Only the operator's own command reaches a shell; the sentence travels on standard input.
     const Command command{
         is_file() ? std::vector{command_} : std::vector<std::string>{"/bin/sh", "-c", command_}, {}, prompt};
-    STIPULE_TRY(Output output, run_program(command, request.max_reply_bytes, request.timeout, request.interrupt));
-    return Reply{.text = std::move(output.text), .cut_off = output.too_large};
+    Result<Output> output = run_program(command, request.max_reply_bytes, request.timeout, request.interrupt);
+    std::string& said = output ? output.value().text : output.error().diagnostics.front().message;
+    for (const Provider* provider : providers) said = hide(said, environment(provider->key_variable));
+    STIPULE_CHECK(output);
+    return Reply{.text = said, .cut_off = output.value().too_large};
   }
 
  private:

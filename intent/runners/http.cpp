@@ -120,7 +120,15 @@ Result<HttpResponse> send(const HttpRequest& request) {
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
   }
 
-  STIPULE_TRY(const CURLcode code, perform(curl, request.interrupt));
+  CURLcode code = CURLE_GOT_NOTHING;
+  const auto was_lost = [&] {
+    return code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
+           code == CURLE_PARTIAL_FILE;
+  };
+  for (int sent = 0; sent <= request.resends && was_lost(); ++sent) {
+    exchange.response = {};
+    STIPULE_TRY(code, perform(curl, request.interrupt));
+  }
   if (code != CURLE_OK && !exchange.response.too_large) {
     return Error{Code::model_unavailable, fmt::format("no answer from {}: {}", public_url(request.url),
                                                       detail[0] != 0 ? detail.data() : curl_easy_strerror(code))};

@@ -27,6 +27,8 @@ struct HttpRequest {
   std::size_t max_bytes = std::size_t{1} << 20;
   /// If set, gets a 200 response's body piece by piece, with its total size or 0. Returns whether to go on.
   std::function<bool(std::string_view piece, std::uint64_t total)> sink;
+  /// How often it is sent again when a connection is made and then lost. Not for use with a sink.
+  int resends = 0;
 };
 
 struct HttpResponse {

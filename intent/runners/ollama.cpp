@@ -31,7 +31,9 @@ std::string body(const std::string& model, const Request& request, Extras extras
       .raw("num_predict", std::to_string(most_reply_tokens));
   JsonObject body;
   body.text("model", model).raw("messages", messages).raw("options", options.str());
-  for (const char* feature : {"stream", "think", "truncate", "shift"}) body.raw(feature, "false");
+  for (const char* feature : {"stream", "truncate", "shift"}) body.raw(feature, "false");
+  // gpt-oss cannot stop thinking, and takes only a level.
+  body.raw("think", model.find("gpt-oss") == std::string::npos ? "false" : R"("low")");
   if (extras.structured) body.raw("format", structured_schema(request.schema, Nesting::recursive));
   return body.str();
 }

@@ -10,7 +10,7 @@ Result<std::unique_ptr<Model>> open_model(std::string_view name, const ModelOpti
   const std::string_view runner = name.substr(0, name.find(':'));
   const std::string rest{name.substr(std::min(runner.size() + 1, name.size()))};
   std::vector<std::string> known{"local", "local:FILE.gguf", "local:hf/OWNER/REPOSITORY[/FILE.gguf]", "exec:PROGRAM"};
-  for (const Provider* provider : {&openai_responses, &openai_chat, &anthropic, &ollama}) {
+  for (const Provider* provider : providers) {
     if (runner == provider->name && !rest.empty()) return served_model(*provider, rest, options);
     known.push_back(fmt::format("{}:NAME", provider->name));
   }

@@ -1,6 +1,7 @@
 // The runners that `open_model` chooses among.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -36,6 +37,7 @@ extern const Provider openai_responses;
 extern const Provider openai_chat;
 extern const Provider anthropic;
 extern const Provider ollama;
+inline constexpr std::array providers{&openai_responses, &openai_chat, &anthropic, &ollama};
 
 std::unique_ptr<Model> served_model(const Provider& provider, std::string model, const ModelOptions& options);
 /// A command that reads the prompt on standard input and writes the reply to standard output.
@@ -49,6 +51,8 @@ std::string write_messages(std::span<const Message> messages);
 std::string text_of(const Json& member);
 std::size_t count_of(const Json& member);
 
+/// Some servers repeat the key. A short one, such as the "none" that local servers are given, is a word and no secret.
+std::string hide(std::string text, std::string_view key);
 /// Changes when the file does.
 std::string stamp(const std::filesystem::path& file);
 

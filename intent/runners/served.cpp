@@ -54,7 +54,7 @@ Failure read_failure(HttpResponse response, const Result<Json>& body) {
   const Json none;
   const Json& error = body ? body.value()["error"] : none;
   std::string message = error.is(Json::Type::string) ? error.text : text_of(error["message"]);
-  if (message.empty()) message = response.body;
+  if (message.empty()) message = body ? to_json(body.value()) : response.body;  // without escapes that could hide a key
   return {std::move(response), std::move(message), error["type"].text + " " + error["code"].text};
 }
 
@@ -68,8 +68,10 @@ class ServedModel : public Model {
         extras_{Extras{.structured = options.structured_output}} {
     std::string base =
         options.base_url.empty() ? environment(provider.url_variable, provider.default_url) : options.base_url;
+    const std::string query = base.substr(std::min(base.find('?'), base.size()));  // Azure's `api-version`
+    base.resize(base.size() - query.size());
     while (base.ends_with('/')) base.pop_back();
-    url_ = provider.endpoint(base);
+    url_ = provider.endpoint(base) + query;
     lacks_key_ = key_.empty() && base == provider.default_url && base.starts_with("https:");
   }
 
@@ -87,13 +89,20 @@ class ServedModel : public Model {
       const Extras extras = extras_;
       const auto left = std::max(std::chrono::ceil<milliseconds>(end - Clock::now()), 1ms);
       // A reply's text can take six bytes a byte in JSON, and a model's reasoning comes beside it.
-      STIPULE_TRY(HttpResponse response, send({url_, provider_.headers(key_), provider_.body(model_, request, extras),
-                                               left, request.interrupt, 6 * request.max_reply_bytes + (1U << 20U)}));
-      if (response.too_large && response.status == 200) return Reply{.text = hide_key(response.body), .cut_off = true};
+      STIPULE_TRY(HttpResponse response, send({url_,
+                                               provider_.headers(key_),
+                                               provider_.body(model_, request, extras),
+                                               left,
+                                               request.interrupt,
+                                               6 * request.max_reply_bytes + (1U << 20U),
+                                               {},
+                                               most_resends}));
+      if (response.too_large && response.status == 200)
+        return Reply{.text = hide(response.body, key_), .cut_off = true};
       const Result<Json> body = parse_json(response.body);
       if (auto reply = response.status == 200 && body ? provider_.read(body.value()) : std::nullopt) {
-        for (std::string* text : {&reply->text, &reply->model}) *text = hide_key(*text);
-        if (reply->refusal) reply->refusal = hide_key(*reply->refusal);
+        for (std::string* text : {&reply->text, &reply->model}) *text = hide(*text, key_);
+        if (reply->refusal) reply->refusal = hide(*reply->refusal, key_);
         return std::move(*reply);
       }
       const Failure failure = read_failure(std::move(response), body);
@@ -119,17 +128,9 @@ class ServedModel : public Model {
     return true;
   }
 
-  // Some servers repeat the key. A short one, such as the "none" that local servers are given, is a word and no secret.
-  [[nodiscard]] std::string hide_key(std::string text) const {
-    constexpr std::string_view hidden = "[key]";
-    for (std::size_t at = 0; key_.size() >= 8 && (at = text.find(key_, at)) != std::string::npos; at += hidden.size())
-      text.replace(at, key_.size(), hidden);
-    return text;
-  }
-
   [[nodiscard]] Error report(const Failure& failure) const {
     const long status = failure.response.status;
-    const std::string said = printable(trim(hide_key(failure.message)).substr(0, 300));
+    const std::string said = printable(trim(hide(failure.message, key_)).substr(0, 300));
     if (failure.is_overflow()) {
       return Error{Code::too_large, "the prompt does not fit the model's context: " + said,
                    "allow fewer fields, or name a model with a longer context"};
@@ -159,6 +160,13 @@ class ServedModel : public Model {
 
 std::unique_ptr<Model> served_model(const Provider& provider, std::string model, const ModelOptions& options) {
   return std::make_unique<ServedModel>(provider, std::move(model), options);
+}
+
+std::string hide(std::string text, std::string_view key) {
+  constexpr std::string_view hidden = "[key]";
+  for (std::size_t at = 0; key.size() >= 8 && (at = text.find(key, at)) != std::string::npos; at += hidden.size())
+    text.replace(at, key.size(), hidden);
+  return text;
 }
 
 std::vector<std::string> bearer_header(const std::string& api_key) {

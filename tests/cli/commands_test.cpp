@@ -72,9 +72,9 @@ TEST_CASE("each command prints its result", "[cli]") {
        "ok: id is 1\nsigned with the given key\n"},
       {R"(stipule ask -s s.json 'the first' --model 'exec:echo id = 1' --json | stipule verify -s s.json - | grep -c unsigned)",
        "1\n"},
-      {R"(for i in 1 2; do stipule ask -s s.json 'tell kim of the first' --redact 'k.m' --cache c --model 'exec:cat >>log; echo id = 1' >/dev/null; done
-          grep 'of the first' log)",
-       "The sentence: tell [redacted] of the first\n"},
+      {R"(for i in 1 2; do stipule ask -s s.json 'tell kim if first' --redact 'k.m' --cache c --model 'exec:cat >>log; echo id = 1' >/dev/null; done
+          grep 'if first' log)",
+       "The sentence: tell [redacted] if first\n"},
       {"stipule ask -s s.json first --model 'exec:echo idd = 1' --retries 1 --transcript --json | grep -o '\"reply\"' "
        "| wc -l",
        "2\n"},

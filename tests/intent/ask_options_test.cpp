@@ -62,6 +62,8 @@ TEST_CASE("a fault in the examples is the caller's, and is not retried", "[inten
   CHECK(code_of(ask(model, shop(), "over 50", {.must_match = {"{}"}, .must_not_match = {"{}"}})) == "bad-usage");
   CHECK(has(report_of(ask(model, shop(), "over 50", {.scope = rule("paid = true"), .must_match = {"{}"}})),
             "outside the scope"));
+  CHECK(
+      has(report_of(ask(model, shop(), "over 50", {.must_not_match = {R"({"totl": 1})"}})), "no field of the schema"));
   CHECK(model.conversations().empty());
   CHECK(code_of(ask(model, shop(), "over 50", {.must_match = {R"({"total": "51"})"}})) == "bad-record");
   CHECK(model.conversations().size() == 1);
@@ -90,19 +92,28 @@ TEST_CASE("a revision is shown the old rule and records it", "[intent]") {
   CHECK(has(model.conversations()[0][1].text, "total > 50"));
   CHECK(answer.provenance.attempt_count == 2);
   CHECK(answer.provenance.revised_from == rule("total > 50").hash());
+
+  ScriptedModel scoped({{"total > 60"}, {"total > 60"}});
+  const AskOptions options{.from = rule("name = 'acme' and total > 50"), .scope = rule("name = 'acme'")};
+  CHECK(must(ask(scoped, shop(), "raise it to 60", options)).predicate.to_text() == R"(name = "acme" and total > 60)");
+  CHECK_FALSE(has(all_sent(scoped), "acme"));
+  CHECK(has(report_of(ask(scoped, shop(), "over 60", {.scope = rule("total < 10")})), "can never match"));
 }
 
 TEST_CASE("what is redacted reaches neither the model nor the provenance", "[intent]") {
   AskOptions options{
       .must_match = {R"({"total": 50, "name": "kim@example.com"})"}, .redact = without_addresses, .keep_intent = true};
   ScriptedModel model({{"total > 50"}, {"total >= 50"}});
-  const Answer answer = must(ask(model, shop(), "tell kim@example.com of 50 upward", options));
-  CHECK(answer.provenance.intent_hash == sha256("tell [address] of 50 upward"));
+  const Answer answer = must(ask(model, shop(), "tell kim@example.com when it is 50 upward", options));
+  CHECK(answer.provenance.intent_hash == sha256("tell [address] when it is 50 upward"));
   CHECK_FALSE(has(all_sent(model) + answer.to_json(), "kim@"));
 
   options.must_match.clear();
   ScriptedModel literal({{"name = '[address]'"}});
   CHECK(has(report_of(ask(literal, shop(), "the address is kim@example.com", options)), "was redacted"));
+  ScriptedModel dropping({{"total > 50"}});
+  options.retries = 0;
+  CHECK(code_of(ask(dropping, shop(), "over 50 from kim@example.com", options)) == "left-out");
   options.from = rule("name = 'kim@example.com'");
   CHECK(code_of(ask(literal, shop(), "also paid", options)) == "bad-usage");
 }

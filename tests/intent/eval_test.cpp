@@ -24,6 +24,8 @@ TEST_CASE("rules are compared by what they match", "[intent]") {
       {"name = 'a'", "name = 'a' ignoring case", false},
       {"name matches '^a[0-9]{3}$'", "name matches '^a[0-9]+$'", false},
       {"name contains 'a' and name contains 'b'", "name contains 'a' and name contains 'c'", false},
+      {"name matches '^[a-z]{1,3}$'", "name matches '^[a-z]+$'", false},
+      {"name matches '^[09]{5}$'", "name matches '^[0-9]{5}$'", false},
       {"size(tags) > 0", "tags is not null", true},
       {"size(tags) > 8", "size(tags) > 9", false},
       {"tags contains all ('a', 'b')", "tags contains any ('a', 'b')", false},

@@ -15,7 +15,7 @@ const Schema& store() {
     "total": "number", "items": "integer", "fee": {"kind": "integer", "unit": "cents"}, "latencyMs": "integer",
     "duration": "number", "size": {"kind": "integer", "unit": "bytes"}, "weight": {"kind": "number", "unit": "kg"},
     "ageDays": "integer", "share": {"kind": "number", "description": "from 0 to 1"}, "status": "integer",
-    "p95": "number", "stars": {"kind": "integer", "description": "1 is worst and 5 is best"},
+    "p95": "number", "heat": {"kind": "number", "unit": "celsius"}, "stars": {"kind": "integer", "description": "1 is worst and 5 is best"},
     "spend": {"kind": "number", "description": "in the last 90 days"}, "paid": "boolean", "threeDSecure": "boolean", "subject": "string",
     "email": "string", "country": {"kind": "string", "examples": ["DE", "FR"]}, "tags": "string[]",
     "region": {"enum": ["US", "EU", "APAC"]}, "source": {"enum": ["gmail", "github", "jira"]},
@@ -63,6 +63,24 @@ TEST_CASE("a fair reading of the sentence passes", "[intent]") {
       {"at least 50", "not total < 50"},
       {"the subject is 'not found'", "subject = 'not found'"},
       {"American terms, without 3DS", "region = 'US' and threeDSecure = false"},
+      {"a fee over 100€", "fee > 10000"},
+      {"under 50 cents", "total < 0.5"},
+      {"over 16 oz", "weight > 0.4536"},
+      {"hotter than 100°F", "heat > 37.78"},
+      {"over two thousand five hundred", "total > 2500"},
+      {"over a quarter million", "total > 250000"},
+      {"slower than 1 minute 30 seconds", "latencyMs > 90000"},
+      {"at least 4 out of 5", "stars >= 4"},
+      {"over 100 inclusive", "total >= 100"},
+      {"over 50 in the EU or over 50 in the US", "total > 50 and region in ('EU', 'US')"},
+      {"orders over 100 get a 15% discount", "total > 100"},
+      {"if paid, label it \"VIP\"", "paid = true"},
+      {"the subject mentions shipping", "subject contains 'ship'"},
+      {"a subject longer than 20 characters", "subject matches '.{21,}'"},
+      {"yesterday's EU orders", "at = now-1d/d and region = 'EU'"},
+      {"this week", "day = now/w"},
+      {"letzten Monat", "day = now-1M/M"},
+      {"nach dem 25.12.2026", "day > '2026-12-25'"},
       {"unpaid", "paid = false"},
       {"about invoices", "subject contains 'invoice' ignoring case"},
       {R"(the subject has "Re: 2 things" or '!!!')", "subject contains 'Re: 2 things' or subject contains '!!!'"},
@@ -106,9 +124,9 @@ TEST_CASE("what is left out or made up is named", "[intent]") {
       {"slower than 2 seconds", "latencyMs > 2", "`2` for `latencyMs` has no basis"},
       {"below -4", "total < 4", "no basis"},
       {"more than 3 items", "items > 4", "no basis"},
-      {"at least 50", "total > 50", "whether the bound itself is included"},
-      {"at least 3 items", "items >= 4", "whether the bound itself is included"},
-      {"3 or fewer", "items < 3", "whether the bound itself is included"},
+      {"at least 50", "total > 50", "not the bound that the sentence states"},
+      {"at least 3 items", "items >= 4", "not the bound that the sentence states"},
+      {"3 or fewer", "items < 3", "not the bound that the sentence states"},
       {"subject SPRING25", "subject = 'SPRING2'", "no basis"},
       {"about invoices", "subject contains 'receipt'", "no basis"},
       {"from Spain", "country = 'ES'", "no basis"},
@@ -116,7 +134,37 @@ TEST_CASE("what is left out or made up is named", "[intent]") {
       {"orders over 50", "total > 50 and paid = true", "the test of `paid` has no basis"},
       {"orders from the EU", "region != 'EU'", "says the opposite"},
       {"orders of at least 50", "total < 50", "says the opposite"},
-      {"orders not from the EU", "region = 'EU'", "leaves out `not`"},
+      {"orders not from the EU", "region = 'EU'", "says the opposite"},
+      {"over 50 and not paid", "total > 50 and paid = true", "says the opposite"},
+      {"unpaid", "paid = true", "says the opposite"},
+      {"without a subject", "subject is not null", "says the opposite"},
+      {"purchases with at least 3 items", "items < 3", "says the opposite"},
+      {"over 100", "total = 100", "not the bound"},
+      {"between 3 and 5 items", "items between 4 and 4", "no basis"},
+      {"over 100 with more than 100 items", "total > 100", "leaves out `100`"},
+      {"a fee over 100€", "fee > 100", "no basis"},
+      {"a fee over USD 100", "fee > 100", "no basis"},
+      {"over $100", "total > 10000", "no basis"},
+      {"under 50 cents", "total < 50", "no basis"},
+      {"over 2M", "total > 2", "no basis"},
+      {"over 16 oz", "weight > 16", "no basis"},
+      {"hotter than 100 Fahrenheit", "heat > 100", "no basis"},
+      {"paid orders in the EU", "paid = true", "leaves out `EU`"},
+      {"from github or jira", "source = 'github'", "leaves out `jira`"},
+      {"today", "at >= now-90d", "no basis"},
+      {"last month", "day = '1999-07-04'", "no basis"},
+      {"in the last 7 days", "at >= now+7d", "no basis"},
+      {"in the last 7 days", "at <= now-7d", "says the opposite"},
+      {"over 50 in the last week", "total > 50", "leaves out `week`"},
+      {"over 50 yesterday", "total > 50", "leaves out `yesterday`"},
+      {"before 2025-03-01", "day > '2025-03-01'", "not the bound"},
+      {"after March 2025", "day >= '2025-03-01'", "not the bound"},
+      {"from competitors", "email matches '@(acme|globex)'", "no basis"},
+      {"about \"free money\"", "subject contains 'free' or subject contains 'money'", "leaves out `free money`"},
+      {"subject \"SAVE20\"", "subject = 'save20'", "no basis"},
+      {"subject SAVE20", "subject = 'SAVE'", "no basis"},
+      {"from acme.io", "email ends with 'acme.com'", "no basis"},
+      {"tagged Nigeria", "tags contains 'Niger'", "no basis"},
       {"recent", "at > now-7d", "no basis"},
       {"in the last 3 days", "at > now-3h", "no basis"},
       {"before 15 January 2027", "day < '2026-01-15'", "no basis"},
@@ -130,15 +178,29 @@ TEST_CASE("what is left out or made up is named", "[intent]") {
 }
 
 TEST_CASE("a revision may keep the old rule's values, and must keep its tests", "[intent]") {
-  const char* from = "total > 50 and region = 'EU'";
-  CHECK(verdict("also exclude staff", "total > 50 and region = 'EU' and not tags contains 'staff'", from) == "ok");
-  CHECK(verdict("raise the 50 to 75", "total > 75 and region = 'EU'", from) == "ok");
-  CHECK(verdict("drop the place requirement", "total > 50", from) == "ok");
-  CHECK(has(verdict("also exclude staff", "total > 50 and not tags contains 'staff'", from),
-            "drops the test of `region`"));
-  CHECK(has(verdict("also exclude staff", "total > 60 and region = 'EU' and not tags contains 'staff'", from),
-            "no basis"));
-  CHECK(has(verdict("also exclude staff", from, from), "unchanged"));
+  const char* from = "total > 50 and region in ('EU', 'US')";
+  const std::vector<std::array<std::string, 3>> cases{
+      {"also exclude paid ones", "total > 50 and region in ('EU', 'US') and paid = false", "ok"},
+      {"raise the 50 to 75", "total > 75 and region in ('EU', 'US')", "ok"},
+      {"drop the place requirement", "total > 50", "ok"},
+      {"make it Asia", "total > 50 and region = 'APAC'", "ok"},
+      {"also exclude any paid ones", "paid = false", "loses the test `total > 50`"},
+      {"also exclude paid ones", "total > 50 and region = 'EU' and paid = false", "loses the test `region in"},
+      {"also exclude paid ones", "total <= 50 and region in ('EU', 'US') and paid = false", "loses the test"},
+      {"also exclude paid ones", "total > 60 and region in ('EU', 'US') and paid = false", "no basis"},
+      {"also exclude paid ones", "total > 50 and region in ('EU', 'US') or paid = false", "narrows"},
+      {"also exclude paid ones", "total > 50 and region in ('EU', 'US') and paid = true", "to be excluded"},
+      {"also include paid ones", "total > 50 and region in ('EU', 'US') and paid = true", "widens"},
+      {"make it 300 instead", "total > 300", "loses the test `region in"},
+      {"also exclude staff", from, "unchanged"},
+  };
+  for (const auto& [sentence, rule, expected] : cases) {
+    const std::string found = verdict(sentence, rule, from);
+    CAPTURE(sentence, rule, found);
+    CHECK((expected == "ok" ? found == expected : has(found, expected)));
+  }
+  CHECK(verdict("change 2 seconds to 3 seconds", "latencyMs > 3000", "latencyMs > 2000") == "ok");
+  CHECK(verdict("change 'refund' to 'return'", "subject = 'return'", "subject = 'refund'") == "ok");
 }
 
 TEST_CASE("a fault of meaning is fed back, and finally refused", "[intent]") {

@@ -69,9 +69,10 @@ TEST_CASE("the structured form says all that the language does", "[intent]") {
       {test_of("region", "$in", R"("EU")"), R"(region in ("EU"))"},
       {test_of("name", "$nin", R"("a",null)", "ignore"), R"(name not in ("a", null) ignoring case)"},
       {test_of("subject", "$eq", R"("a")", "respect"), R"(subject = "a" respecting case)"},
-      {test_of("items", "$gt", R"({"$field":"total"})", "ignore"), "items > total"},
-      {test_of("name", "$in", R"({"$param":"team"})"), "name in :team"},
+      {test_of("items", "$gt", R"({"field":"total"})", "ignore"), "items > total"},
+      {test_of("name", "$in", R"({"param":"team"})"), "name in :team"},
       {test_of("tags", "$size $gte", "2"), "size(tags) >= 2"},
+      {test_of("Name", "$startswith", R"("a")", "Ignore"), R"(name starts with "a" ignoring case)"},
       {test_of("at", "$exists", "false"), "at is null"},
       {test_of("items", "$eq", "1,2"), "bad-operand"},
       {test_of("items", "$eq", ""), "bad-operand"},
@@ -136,7 +137,7 @@ TEST_CASE("the prompt's version changes with its wording", "[intent]") {
     return fmt::format("{} {}", prompt_version(prompt), sha256(all).substr(0, 8));
   };
   CHECK(fingerprint(Prompt::language) == "language-1 ad988752");
-  CHECK(fingerprint(Prompt::structured) == "structured-1 0c9e8a10");
+  CHECK(fingerprint(Prompt::structured) == "structured-1 e6ef086f");
 }
 
 TEST_CASE("of a large schema, the fields and values that the sentence is about are sent", "[intent]") {

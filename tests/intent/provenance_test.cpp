@@ -45,9 +45,7 @@ TEST_CASE("no byte of a signed rule can change unnoticed", "[intent]") {
     std::string changed = original;
     changed[at] = changed[at] == '1' ? '2' : '1';
     INFO(changed);
-    // Renaming `text` or `english` only takes away a copy of the rule.
-    const bool renames_a_copy = !has(changed, R"("text")") || !has(changed, R"("english")");
-    CHECK((renames_a_copy || !verify(shop(), changed, {public_key})));
+    CHECK_FALSE(verify(shop(), changed, {public_key}));
   }
   CHECK_FALSE(verify(shop(), replaced(original, R"("version")", R"("approvedBy":"me","version")"), {public_key}));
 }

@@ -128,7 +128,6 @@ TEST_CASE("each way that a provider can fail is named, and is not sent again", "
       {"openai-chat", failure(401, R"({"message": "bad key sk\u002dsecret"})"), "model-unavailable",
        "status 401: bad key [key]"},
       {"openai-chat", http_response(307, "", "Location: /elsewhere\r\n"), "model-unavailable", "never followed"},
-      {"openai-chat", completion().substr(0, 90), "model-unavailable", "no answer from"},
       {"openai-chat", failure(429, R"({"message": "pay up", "type": "insufficient_quota"})"), "model-unavailable",
        "pay up"},
       {"openai-chat", failure(429, "{}", "Retry-After: 3600\r\n"), "model-unavailable", "wait 3600 seconds"},
@@ -147,7 +146,7 @@ TEST_CASE("each way that a provider can fail is named, and is not sent again", "
        "it broke"},
       {"anthropic", ok(R"("content": [{"type": "text", "text": "items = 1"}], "stop_reason": "max_tokens")"), "cut-off",
        ""},
-      {"anthropic", ok(R"("content": [], "stop_reason": "model_context_window_exceeded")"), "cut-off", ""},
+      {"anthropic", ok(R"("content": [], "stop_reason": "model_context_window_exceeded")"), "too-large", ""},
       {"anthropic", ok(R"("content": [{"type": "text", "text": "items = 1"}], "stop_reason": "refusal")"),
        "model-refused", ""},
       {"anthropic", failure(400, R"({"message": "prompt is too long"})"), "too-large", "context"},
@@ -167,6 +166,8 @@ TEST_CASE("each way that a provider can fail is named, and is not sent again", "
 TEST_CASE("a busy server is waited for, at no cost in attempts", "[intent]") {
   const std::string busy = failure(429, "{}", "Retry-After: 3600\r\nretry-after-ms: 5\r\n");
   Exchange{"openai-chat", {busy, failure(529, "{}"), completion()}}.expect_answer();
+  Exchange{"openai-chat", {"", completion().substr(0, 90), completion()}}.expect_answer();
+  CHECK(has(report_of(Exchange{"openai-chat", {""}}.answer), "no answer from"));
   const Exchange given_up{"openai-chat", {busy}};
   CHECK(has(report_of(given_up.answer), "status 429"));
   CHECK(given_up.requests.size() == 3);
