@@ -16,7 +16,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 SENTENCES = ROOT / "bench" / "sentences"
-CACHE = Path(os.environ.get("STIPULE_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stipule")
+CACHE = Path(
+    os.environ.get("STIPULE_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stipule"
+)
 TIMED_SENTENCES = 12
 
 
@@ -29,16 +31,27 @@ def run(*command: str | Path) -> Any:
 
 def llama_alone(model: Path, input_tokens: int, output_tokens: int) -> float:
     """Seconds for the server to start, read that many tokens and write that many, with no grammar."""
-    server = os.environ.get("STIPULE_LLAMA_SERVER") or shutil.which("llama-server") or CACHE / "llama.cpp/bin/llama-server"
+    server = (
+        os.environ.get("STIPULE_LLAMA_SERVER") or shutil.which("llama-server") or CACHE / "llama.cpp/bin/llama-server"
+    )
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     threads = min(max((os.cpu_count() or 1) // 2, 1), 4)
-    options = f"--host 127.0.0.1 --port {port} --cache-ram 0 --parallel 1 --ctx-size 4096 --threads {threads} --no-warmup"
-    body = {"prompt": list(range(1000, 1000 + input_tokens)), "n_predict": output_tokens, "ignore_eos": True, "temperature": 0}
+    options = (
+        f"--host 127.0.0.1 --port {port} --cache-ram 0 --parallel 1 --ctx-size 4096 --threads {threads} --no-warmup"
+    )
+    body = {
+        "prompt": list(range(1000, 1000 + input_tokens)),
+        "n_predict": output_tokens,
+        "ignore_eos": True,
+        "temperature": 0,
+    }
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     started = time.monotonic()
-    with subprocess.Popen([server, "--model", model, *options.split()], stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [server, "--model", model, *options.split()], stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+    ) as process:
         while process.poll() is None:
             try:
                 direct.open(f"http://127.0.0.1:{port}/completion", json.dumps(body).encode()).close()
@@ -57,12 +70,15 @@ def time_whole_asks(stipule: Path) -> None:
         for case in practice["cases"][:: len(practice["cases"]) // TIMED_SENTENCES]:
             Path(schema.name).write_text(json.dumps(practice["schemas"][case["schema"]]), encoding="utf-8")
             started = time.monotonic()
-            attempts = run(stipule, "ask", "-s", schema.name, "--model", "local", "--transcript", case["intent"])["transcript"]
+            attempts = run(stipule, "ask", "-s", schema.name, "--model", "local", "--transcript", case["intent"])[
+                "transcript"
+            ]
             ours.append(time.monotonic() - started)
             model = max((CACHE / "models").glob("stipule-*.gguf"), key=lambda path: path.stat().st_mtime)
             tokens = (sum(attempt[key] for attempt in attempts) for key in ("inputTokens", "outputTokens"))
             ratios.append(ours[-1] / llama_alone(model, *tokens))
-    print(f"\nA whole `ask` takes {statistics.median(ours):.1f} s, {statistics.median(ratios):.2f}x llama.cpp alone (medians of {len(ours)}).")
+    seconds, ratio = statistics.median(ours), statistics.median(ratios)
+    print(f"\nA whole `ask` takes {seconds:.1f} s, {ratio:.2f}x llama.cpp alone (medians of {len(ours)}).")
 
 
 def main() -> None:

@@ -19,10 +19,11 @@ BASE_REVISION = "a10cc1512eabd3dde888204e902eca88bddb4951"
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m train", description=__doc__)
     add = parser.add_argument
-    add("--minutes", type=float, default=104, help="the whole budget, earlier runs included")
+    add("--minutes", type=float, default=120, help="the whole budget, earlier runs included")
     add("--helpers", type=int, default=min((os.cpu_count() or 1) - 1, 3), help="extra processes")
     add("--renderer", type=Path, default=renderer.PROGRAM)
     add("--adapter", type=Path, default=ROOT / "intent" / "local" / "adapter.safetensors")
+    add("--start-from", type=Path, help="an adapter to train further, in place of a new one")
     options = parser.parse_args()
     if not options.renderer.exists():
         parser.error(f"{options.renderer} is missing: build the target stipule-render-prompts")
@@ -39,6 +40,7 @@ def main() -> None:
             adapter=options.adapter,
             minutes=options.minutes,
             helpers=options.helpers,
+            start=options.start_from,
         )
     )
 

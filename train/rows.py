@@ -15,7 +15,7 @@ from train.renderer import Renderer
 from train.rules import tests
 from train.templates import Templates
 
-TEMPLATED_PER_ROW = 3
+TEMPLATED_PER_ROW = 2
 # A written sentence is in its row with a chance that grows with its last loss, since easy ones teach little.
 LEAST_CHANCE = 0.25
 HARD_LOSS = 1.2

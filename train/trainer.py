@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from train.linear import SCALE
@@ -37,6 +37,7 @@ class Settings:
     adapter: Path
     minutes: float
     helpers: int
+    start: Path | None  # an adapter to go on from, where there is no checkpoint
 
 
 class Mailbox:
@@ -96,6 +97,12 @@ def _save_adapter(network: Network, adapter: Tensor, path: Path) -> None:
     save_file(matrices, path)
 
 
+def _load_adapter(network: Network, adapter: Tensor, path: Path) -> None:
+    saved = load_file(path)
+    for name, matrix in network.matrices(adapter).items():
+        matrix.copy_(saved[name].float() / (SCALE if name.endswith(".up") else 1))
+
+
 def train(settings: Settings) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
@@ -109,6 +116,8 @@ def train(settings: Settings) -> None:
         optimiser.load_state_dict(saved["optimiser"])
         learner.curriculum.resume(saved["visits"])
         progress = saved["progress"]
+    elif settings.start:
+        _load_adapter(network, adapter, settings.start)
 
     def checkpoint() -> None:
         partial = settings.checkpoint.with_suffix(".partial")

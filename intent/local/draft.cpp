@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "intent/reading/units.hpp"
 #include "validator/json.hpp"
@@ -19,7 +20,7 @@ bool take(std::string_view& rest, std::string_view words) {
   return true;
 }
 
-std::string_view next_word(std::string_view rest) { return rest.substr(1, rest.find_first_of(" \n", 1) - 1); }
+std::string_view next_word(std::string_view rest) { return rest.empty() ? rest : rest.substr(1, rest.find_first_of(" \n", 1) - 1); }
 
 // The model may write "lifetime spend" for "stats lifetime spend".
 bool take_shortened(std::string_view& rest, std::string_view name) {
@@ -55,6 +56,13 @@ std::optional<Operand> take_listed(std::string_view& rest, const std::vector<Ope
   return *best;
 }
 
+// The model may write "100 m2" or "3 tries" where there is no unit to convert to.
+void skip_noun(std::string_view& rest, std::string_view sentence) {
+  const std::string_view word = next_word(rest);
+  if (!word.empty() && is_word_byte(word.front()) && !is_function_word(word) && !find_phrase(sentence, word).empty())
+    take(rest, word);
+}
+
 bool take_operands(std::string_view& rest, const Vocabulary& vocabulary, DraftTest& test) {
   const Shape shape = test.op->shape;
   if (shape == Shape::nothing) return true;
@@ -63,13 +71,8 @@ bool take_operands(std::string_view& rest, const Vocabulary& vocabulary, DraftTe
     if (!operand && test.term->takes_text()) operand = take_text(rest, vocabulary.sentence);
     if (!operand) return false;
     test.operands.push_back(*operand);
-    // "100 m2", "5 years": a word of the sentence after a number that has no unit to convert to.
-    const bool is_bare_number =
-        is_digit(operand->first.back()) && operand->first.front() != 'n' && !is_unit(unit_of(*test.term->field));
-    if (const std::string_view word = next_word(rest);
-        is_bare_number && !operand->sources.empty() && !is_function_word(word) &&
-        is_word_byte(word.empty() ? ' ' : word.front()) && !find_phrase(vocabulary.sentence, word).empty())
-      take(rest, word);
+    if (!operand->sources.empty() && is_digit(operand->first.back()) && !is_unit(unit_of(*test.term->field)))
+      skip_noun(rest, vocabulary.sentence);
   } while (shape != Shape::one && shape != Shape::count && take(rest, separator(shape)));
   test.ignoring_case = test.term->takes_text() && take(rest, "ignoring case");
   return shape != Shape::two || test.operands.size() == 2;
@@ -77,25 +80,21 @@ bool take_operands(std::string_view& rest, const Vocabulary& vocabulary, DraftTe
 
 // The reading that takes most of the reply, unless two fields share it.
 std::optional<DraftTest> take_test(std::string_view& rest, const Vocabulary& vocabulary, decltype(&take) take_name) {
-  std::optional<DraftTest> best;
-  std::string_view after_best = rest;
-  bool is_ambiguous = false;
+  std::multimap<std::size_t, DraftTest> by_rest;
   for (const Term& term : vocabulary.terms) {
     std::string_view after_name = rest;
     if (!take_name(after_name, term.words)) continue;
     for (const Operator& op : operators()) {
       std::string_view probe = after_name;
       DraftTest test{&term, &op, {}, false};
-      if (!op.applies(*term.field) || !take(probe, op.words) || !take_operands(probe, vocabulary, test)) continue;
-      is_ambiguous = probe.size() == after_best.size() ? is_ambiguous || (best && best->term != &term)
-                                                       : is_ambiguous && probe.size() > after_best.size();
-      if (probe.size() >= after_best.size()) continue;
-      best = test;
-      after_best = probe;
+      if (op.applies(*term.field) && take(probe, op.words) && take_operands(probe, vocabulary, test))
+        by_rest.emplace(probe.size(), std::move(test));
     }
   }
-  if (is_ambiguous) return std::nullopt;
-  rest = after_best;
+  if (by_rest.empty()) return std::nullopt;
+  const auto& [left, best] = *by_rest.begin();
+  if (std::prev(by_rest.upper_bound(left))->second.term != best.term) return std::nullopt;
+  rest.remove_prefix(rest.size() - left);
   return best;
 }
 
