@@ -48,12 +48,18 @@ class Parser {
         ->add_option("--key", out_.key, "`changed` compares with the last record that has the same value in this field")
         ->check(not_empty);
 
-    CLI::App* compile = with_rule("compile", "Compile a rule to SQL or bytecode");
+    CLI::App* compile = with_rule("compile", "Compile a rule for a database, or to bytecode");
     compile->add_option("--to", out_.target, "The target")
         ->required()
-        ->check(CLI::IsMember({"sqlite", "postgres", "bytecode"}));
+        ->check(CLI::IsMember({"sqlite", "postgres", "mysql", "mariadb", "duckdb", "clickhouse", "spark", "mongo",
+                               "postgrest", "bytecode"}));
     compile->add_option("--placeholders", out_.placeholders, "The style (the engine's own)")
         ->check(CLI::IsMember({"qmark", "numbered", "format", "named"}));
+    compile->add_option("--first-param", out_.first_param, "The number of the first placeholder (1)")
+        ->check(CLI::Range(1, 1'000'000));
+    compile->add_option("--alias", out_.alias, "Qualify each column with this table alias")->check(not_empty);
+    compile->add_option("--table", out_.table, "Also write a whole SELECT from this table")->check(not_empty);
+    repeatable(compile, "--select", out_.select, "A field whose column that SELECT returns (all columns)");
     compile->add_option("-o,--output", out_.output, "Write to this file");
 
     CLI::App* disasm = command("disasm", "List a stored program");

@@ -30,6 +30,10 @@ struct Arguments {
   std::string form = "text";
   std::string target;
   std::string placeholders;
+  unsigned first_param = 1;
+  std::string alias;
+  std::string table;
+  std::vector<std::string> select;
   std::string output;
 
   std::string bytecode;

@@ -2,12 +2,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/targets.hpp"
 #include "stipule/ask.hpp"
-#include "stipule/sql.hpp"
 #include "validator/json.hpp"
 #include "validator/text.hpp"
 
@@ -16,26 +14,6 @@ namespace {
 
 Result<void> print_result(const Arguments& arguments, std::string_view key, const std::string& text) {
   return print((arguments.json ? JsonObject{}.text(key, text).str() : text) + "\n");
-}
-
-Placeholders placeholders_of(std::string_view name) {
-  if (name == "qmark") return Placeholders::qmark;
-  if (name == "numbered") return Placeholders::numbered;
-  if (name == "format") return Placeholders::format;
-  return name == "named" ? Placeholders::named : Placeholders::native;
-}
-
-Result<std::string> write_sql(const Arguments& arguments, const Predicate& rule) {
-  STIPULE_TRY(Bindings bindings, load_bindings(arguments));
-  const Dialect dialect = arguments.target == "sqlite" ? Dialect::sqlite : Dialect::postgres;
-  STIPULE_TRY(const Query query, to_sql(rule, dialect, {std::move(bindings), placeholders_of(arguments.placeholders)}));
-  if (query.needs_extension) {
-    std::error_code unknown;
-    const auto home = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
-    tell(fmt::format("note: SQLite has no patterns of its own, so this rule needs Stipule's extension: load {}\n",
-                     (home / "lib/stipule_sqlite.so").string()));
-  }
-  return query.to_json() + "\n";
 }
 
 }  // namespace
@@ -83,6 +61,7 @@ Result<void> run_hash(const Arguments& arguments) {
 }
 
 Result<void> run_compile(const Arguments& arguments) {
+  STIPULE_CHECK(check_sql_options(arguments));
   const bool binary = arguments.target == "bytecode";
   if (binary && arguments.output.empty() && (arguments.json || isatty(STDOUT_FILENO) != 0)) {
     return Error{Code::bad_usage, "bytecode is not text", "name a file for it with -o"};
@@ -93,7 +72,7 @@ Result<void> run_compile(const Arguments& arguments) {
   STIPULE_TRY(const Predicate rule, load_rule(arguments));
   const Program program = compile(rule);
   tell(program.warnings());
-  STIPULE_TRY(const std::string bytes, binary ? program.save() : write_sql(arguments, rule));
+  STIPULE_TRY(const std::string bytes, binary ? program.save() : write_query(arguments, rule));
   if (arguments.output.empty()) return print(bytes);
   STIPULE_CHECK(write_file(arguments.output, bytes));
   return arguments.json ? print_result(arguments, "file", printable(arguments.output)) : success();

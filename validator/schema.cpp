@@ -34,6 +34,8 @@ std::string write_field(const Field& field) {
   if (field.ordered) object.raw("ordered", "true");
   if (field.ignore_case) object.raw("ignoreCase", "true");
   if (!field.column.empty() && field.column != field.name) object.text("column", field.column);
+  if (!field.column_path.empty()) object.raw("columnPath", json_strings(field.column_path));
+  if (field.stored_as != StoredAs::usual) object.text("storedAs", storage_of(field).name);
   if (!field.path.empty()) object.raw("path", json_strings(field.path));
   if (!field.unit.empty()) object.text("unit", field.unit);
   if (!field.description.empty()) object.text("description", field.description);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "stipule/limits.hpp"
 #include "validator/text.hpp"
@@ -14,12 +15,22 @@ namespace {
 
 using Type = Json::Type;
 
+// In the order of `StoredAs`, after `usual`.
+constexpr auto storages = std::to_array<Storage>({{"unixSeconds", Kind::timestamp},
+                                                  {"unixMilliseconds", Kind::timestamp},
+                                                  {"unixMicroseconds", Kind::timestamp},
+                                                  {"uuid", Kind::string},
+                                                  {"numeric", Kind::number},
+                                                  {"enum", Kind::enumeration}});
+
 void index_values(Field& field) {
   if (field.kind != Kind::enumeration) field.values.clear();
   for (const std::string& value : field.values) field.positions.emplace(value, field.positions.size());
 }
 
 }  // namespace
+
+const Storage& storage_of(const Field& field) { return storages[static_cast<std::size_t>(field.stored_as) - 1]; }
 
 std::string joined_path(const Field& field) { return field.path.empty() ? field.name : join(field.path, "."); }
 
@@ -117,6 +128,26 @@ void SchemaReader::read_values(const Json& list, Field& field) {
   field.kind = Kind::enumeration;
 }
 
+std::vector<std::string> SchemaReader::read_path(const Json& list) {
+  std::vector<std::string> keys;
+  if (!expect(list, Type::list)) return keys;
+  if (list.items.empty()) refuse(list.span, "a path needs at least one key");
+  for (const Json& key : list.items) keys.push_back(expect(key, Type::string) ? key.text : "");
+  return keys;
+}
+
+void SchemaReader::read_storage(const Json& name, Field& field) {
+  if (!expect(name, Type::string)) return;
+  std::vector<std::string> known;
+  for (const Storage& storage : storages) {
+    known.emplace_back(storage.name);
+    if (storage.name != name.text) continue;
+    field.stored_as = static_cast<StoredAs>(known.size());
+    return;
+  }
+  refuse_choice(name.span, "storage", name.text, std::move(known));
+}
+
 void SchemaReader::read_attributes(const Json& attributes, Field& field) {
   if (!expect(attributes, Type::object)) return;
   if (const Json* kind = attributes.find("kind")) read_kind(*kind, field);
@@ -144,13 +175,15 @@ void SchemaReader::read_attributes(const Json& attributes, Field& field) {
       if (!expect(member, Type::list)) continue;
       for (const Json& example : member.items) field.examples.push_back(to_json(example));
     } else if (member.key == "path") {
-      if (!expect(member, Type::list)) continue;
-      if (member.items.empty()) refuse(member.span, "a path needs at least one key");
-      for (const Json& key : member.items) field.path.push_back(expect(key, Type::string) ? key.text : "");
+      field.path = read_path(member);
+    } else if (member.key == "columnPath") {
+      field.column_path = read_path(member);
+    } else if (member.key == "storedAs") {
+      read_storage(member, field);
     } else if (member.key != "kind") {
-      refuse_choice(
-          member.key_span, "field setting", member.key,
-          {"kind", "enum", "list", "ordered", "ignoreCase", "column", "path", "unit", "description", "examples"});
+      refuse_choice(member.key_span, "field setting", member.key,
+                    {"kind", "enum", "list", "ordered", "ignoreCase", "column", "columnPath", "storedAs", "path",
+                     "unit", "description", "examples"});
     }
   }
 }
@@ -182,6 +215,14 @@ void SchemaReader::check_attributes(const Field& field, Span span) {
   refuse_if(field.list && field.kind > Kind::enumeration, "is a list of times, which is not a kind");
   refuse_if(static_cast<std::size_t>(std::ranges::count(joined_path(field), '.')) >= Limits::name_parts,
             fmt::format("is nested more than {} deep", Limits::name_parts));
+  refuse_if(field.column_path.size() > Limits::name_parts,
+            fmt::format("lies more than {} deep in its column", Limits::name_parts));
+  if (field.stored_as == StoredAs::usual) return;
+  const Storage& storage = storage_of(field);
+  refuse_if(field.kind != storage.kind, fmt::format("is stored as `{}`, which is only for the kind `{}`", storage.name,
+                                                    kind_name({.kind = storage.kind})));
+  refuse_if(field.kind != Kind::timestamp && !field.column_path.empty(),
+            fmt::format("lies inside its column, so it cannot be stored as `{}`", storage.name));
 }
 
 void SchemaReader::add_field(Field field, Span span) {

@@ -18,6 +18,13 @@ struct Declarations {
   std::string timezone;
 };
 
+struct Storage {
+  std::string_view name;
+  Kind kind;  ///< of the fields that can be stored so
+};
+/// Of a field that is not stored as usual.
+const Storage& storage_of(const Field& field);
+
 /// The short form, and all that JSON Schema shares with it under `x-stipule`.
 class SchemaReader {
  public:
@@ -40,6 +47,8 @@ class SchemaReader {
   void refuse_choice(Span span, std::string_view what, std::string_view typed, std::vector<std::string> allowed);
   void read_kind(const Json& name, Field& field);
   void read_values(const Json& list, Field& field);
+  std::vector<std::string> read_path(const Json& list);
+  void read_storage(const Json& name, Field& field);
   Field read_field(const Json& member);
   bool accept_name(const std::string& name, Span span);
   void check_attributes(const Field& field, Span span);

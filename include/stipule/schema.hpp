@@ -17,6 +17,17 @@ namespace stipule {
 
 enum class Kind : std::uint8_t { boolean, integer, number, string, enumeration, timestamp, date };
 
+/// What a database column holds in place of its kind's usual type.
+enum class StoredAs : std::uint8_t {
+  usual,
+  unix_seconds,
+  unix_milliseconds,
+  unix_microseconds,
+  uuid,
+  numeric,
+  enumeration
+};
+
 /// A field's position in its schema.
 using Slot = std::uint32_t;
 
@@ -33,6 +44,8 @@ struct Field {
   std::string description;
   std::vector<std::string> examples;                          ///< each as JSON
   std::map<std::string, std::size_t, std::less<>> positions;  ///< of each of `values`
+  std::vector<std::string> column_path;                       ///< the keys that lead to it inside a JSON or Map column
+  StoredAs stored_as = StoredAs::usual;
 };
 
 /// A value that the caller binds when the rule runs. It is declared like a field.

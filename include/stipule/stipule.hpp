@@ -4,6 +4,8 @@
 #include "stipule/ask.hpp"
 #include "stipule/filter.hpp"
 #include "stipule/infer.hpp"
+#include "stipule/mongo.hpp"
+#include "stipule/postgrest.hpp"
 #include "stipule/predicate.hpp"
 #include "stipule/program.hpp"
 #include "stipule/record.hpp"

@@ -1,7 +1,9 @@
-// A loadable SQLite extension with one function, `stipule_matches(text, pattern)`: RE2, in linear time.
+// A loadable SQLite extension. `stipule_matches(text, pattern)` is RE2, in linear time. `stipule_number(text)` is the
+// double nearest to a decimal, which SQLite's own reading can miss; it is NULL for other text.
 #include <re2/re2.h>
 #include <sqlite3ext.h>
 
+#include <charconv>
 #include <memory>
 
 SQLITE_EXTENSION_INIT1
@@ -27,10 +29,21 @@ void matches(sqlite3_context* context, int /*count*/, sqlite3_value** arguments)
   if (fresh) sqlite3_set_auxdata(context, 1, fresh.release(), [](void* kept) { delete static_cast<re2::RE2*>(kept); });
 }
 
+void number(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+  const re2::StringPiece text = text_of(arguments[0]);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc{}) sqlite3_result_double(context, value);
+  // SQLite itself rounds these, to zero or to infinity.
+  if (error == std::errc::result_out_of_range) sqlite3_result_double(context, sqlite3_value_double(arguments[0]));
+}
+
 }  // namespace
 
 extern "C" int sqlite3_extension_init(sqlite3* database, char** /*error*/, const sqlite3_api_routines* api) {
   SQLITE_EXTENSION_INIT2(api)
-  return sqlite3_create_function(database, "stipule_matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
-                                 nullptr, matches, nullptr, nullptr);
+  constexpr int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+  const int status = sqlite3_create_function(database, "stipule_matches", 2, flags, nullptr, matches, nullptr, nullptr);
+  if (status != SQLITE_OK) return status;
+  return sqlite3_create_function(database, "stipule_number", 1, flags, nullptr, number, nullptr, nullptr);
 }

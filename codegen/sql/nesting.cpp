@@ -1,9 +1,9 @@
-#include "codegen/nesting.hpp"
+#include "codegen/sql/nesting.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace stipule {
+namespace stipule::codegen {
 namespace {
 
 Expression chain(std::span<const Expression> members, std::string_view keyword) {
@@ -13,7 +13,7 @@ Expression chain(std::span<const Expression> members, std::string_view keyword) 
     out.sql += members[i].sql;
     // Below a later member lie the bracket, all to its left and the keyword; below the first, only the bracket.
     out.stack = std::max(out.stack, members[i].stack + (i == 0 ? 1 : 3));
-    out.height = std::max(out.height, members[i].height) + (i == 0 ? 0 : 1);
+    out.height = std::max(out.height, members[i].height) + members[i].terms - (i == 0 ? 1 : 0);
   }
   out.sql += ')';
   return out;
@@ -44,4 +44,4 @@ Expression join_expressions(std::vector<Expression> members, std::string_view ke
   return chain(std::array{std::move(first), std::move(others)}, keyword);
 }
 
-}  // namespace stipule
+}  // namespace stipule::codegen

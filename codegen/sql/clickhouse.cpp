@@ -1,0 +1,70 @@
+// ClickHouse. It has no collations in comparisons, and folds constants before it chooses what to read.
+#include <algorithm>
+
+#include "codegen/sql/dialect.hpp"
+
+namespace stipule::codegen {
+namespace {
+
+// The server unescapes a parameter, and only some drivers escape it first. Text without these is the same either way.
+bool needs_no_escape(char c) { return c != '\\' && static_cast<unsigned char>(c) >= ' '; }
+
+std::string bind_text(const Subject& s, std::string text) {
+  if (!s.late && std::ranges::all_of(text, needs_no_escape)) return usual::bind_text(s, std::move(text));
+  const std::string encoded = percent_encoded(text, [](char c) { return needs_no_escape(c) && c != '%' && c != '+'; });
+  return fmt::format("decodeURLComponent({})", usual::bind_text(s, encoded));
+}
+
+// IN compares the bits of doubles.
+Result<std::string> one_of(const Subject& s) {
+  Subject with_zeros = s;
+  if (std::ranges::count(s.values, Value{0.0}) > 0) with_zeros.values.emplace_back("-0");
+  return usual::one_of(with_zeros);
+}
+
+// A Map gives the empty text, or 0, for a key that it does not have.
+Result<Column> inside(const Subject& s) {
+  if (s.field.column_path.size() > 1)
+    return cannot("a Map has one level of keys", R"(write the path as one key, such as ["http.method"])");
+  const std::string key = key_literal(s, s.field.column_path.front());
+  const std::string_view form = s.field.list                ? "JSONExtract({0}, 'Array(Nullable({1}))')"
+                                : s.is_text                 ? "{0}"
+                                : s.kind == Kind::timestamp ? "parseDateTime64BestEffortOrNull({0}, 6, 'UTC')"
+                                                            : "accurateCastOrNull({0}, '{1}')";
+  return Column{fill(form, fmt::format("{}[{}]", s.column, key), s.type),
+                fmt::format("mapContains({}, {})", s.column, key)};
+}
+
+}  // namespace
+
+constinit const SqlDialect clickhouse_dialect{
+    .name = "ClickHouse",
+    .placeholders = {.native = Placeholders::named, .named = "{{p{0}:{1}}}"},
+    // Of the 256 KiB of `max_query_size`, the rest is for the statement around the condition.
+    .limits = {.query_bytes = 250'000, .ends_with_year_9999 = true},
+    .types = {"Bool", "Int64", "Float64", "String", "String", "DateTime64(6, 'UTC')", "Date32"},
+    .uuid_type = "UUID",
+    .is_not_nan = "NOT isNaN({0})",
+    .as_text = "toString({0})",
+    // Two Enum columns would be compared by their numbers.
+    .as_other_bytes = "toString({0})",
+    .as_micros = "toUnixTimestamp64Micro(toDateTime64({0}, 6))",
+    .list_size = "length({0})",
+    .substrings = {"startsWith({0}, {1})", "endsWith({0}, {1})", "position({0}, {1}) > 0"},
+    .search = "match({0}, {1})",
+    .translate = "translateUTF8",
+    .most_spelled_out = 50,
+    .unpack = "CAST(JSONExtract({0}, 'Array(String)') AS Array({1}))",
+    .in_list = "{0} IN {1}",
+    .map_list = "arrayMap(_e -> {1}, {0})",
+    .holds_one = "has({0}, {1})",
+    .holds_any = "hasAny({0}, {1})",
+    .holds_all = "hasAll({0}, {1})",
+    .one_of = one_of,
+    .inside = inside,
+    .encode = encode_without_zone,
+    .bind_text = bind_text,
+    .quote = [](std::string_view name) { return backslash_quoted(name, '`'); },
+};
+
+}  // namespace stipule::codegen

@@ -1,0 +1,56 @@
+import json
+from contextlib import ExitStack
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import pymongo
+from bson import json_util
+
+from tests.engines.drivers.base import Engine, Query, conda_program, serve
+from tests.engines.table import Table
+
+# Python's own `datetime` ends with the year 9999.
+EXTENDED = json_util.JSONOptions(datetime_conversion=json_util.DatetimeConversion.DATETIME_AUTO)
+
+
+class Mongo(Engine):
+    target = "mongo"
+
+    def __init__(self, folder: Path, cleanup: ExitStack) -> None:
+        socket = str(folder / "mongo.sock")
+        command = [conda_program("mongodb", "mongod"), "--dbpath", str(folder), "--bind_ip", socket, "--nounixsocket"]
+        client: Any = pymongo.MongoClient(f"mongodb://{quote(socket, safe='')}", serverSelectionTimeoutMS=2000)
+        self.version = serve([*command, "--quiet"], folder, cleanup, client.server_info)["version"]
+        cleanup.callback(client.close)
+        self.database = client.stipule
+
+    def load(self, table: Table, hostile: bool = True) -> None:
+        self.database.t.drop()
+        self.database.create_collection("t", collation={"locale": "en", "strength": 1} if hostile else None)
+        documents = []
+        for number, row in enumerate(table.rows):
+            documents.append({"_id": number})
+            for field in (field for field in table.fields if field.name in row):
+                *parents, last = field.column.split(".") + field.column_path
+                place: Any = documents[-1]
+                for key in parents:
+                    place = place.setdefault(key, {})
+                value = field.value(row)
+                place[last] = str(value) if type(value) is date else float(value) if type(value) is Decimal else value
+        self.database.t.insert_many(documents)
+        for field in table.own_columns:
+            self.database.t.create_index(field.column, collation={"locale": "simple"})
+
+    def find(self, query: Query, negated: bool = False) -> Any:
+        chosen = json_util.loads(json.dumps(query["filter"]), json_options=EXTENDED)
+        return self.database.t.find({"$nor": [chosen]} if negated else chosen, ["_id"], collation=query["collation"])
+
+    def select(self, query: Query, negated: bool = False) -> list[int]:
+        return sorted(document["_id"] for document in self.find(query, negated))
+
+    def is_indexed(self, query: Query) -> bool:
+        work = self.find(query).explain()["executionStats"]
+        return bool(max(work["totalKeysExamined"], work["totalDocsExamined"]) * 2 < self.database.t.count_documents({}))
