@@ -15,11 +15,26 @@ std::string bind_text(const Subject& s, std::string text) {
   return fmt::format("decodeURLComponent({})", usual::bind_text(s, encoded));
 }
 
-// IN compares the bits of doubles.
+// IN compares the bits of doubles, and would cut each to fit a Decimal column.
 Result<std::string> one_of(const Subject& s) {
-  Subject with_zeros = s;
-  if (std::ranges::count(s.values, Value{0.0}) > 0) with_zeros.values.emplace_back("-0");
-  return usual::one_of(with_zeros);
+  if (s.kind != Kind::number) return usual::one_of(s);
+  Subject doubles = s;
+  doubles.column = fill(s.dialect.cast, s.column, s.type);
+  if (std::ranges::count(s.values, Value{0.0}) > 0) doubles.values.emplace_back("-0");
+  // The cast hides the column from a skipping index, which the range does not.
+  const auto end = [&](std::size_t at) { return s.bind(s.values.empty() ? 0.0 : s.values[at]); };
+  return fmt::format("{} BETWEEN {} AND {} AND {}", s.column, end(0), end(s.values.size() - 1),
+                     usual::one_of(doubles).value());
+}
+
+// Of a Map's value, which is usually text.
+std::string_view reading_of(const Subject& s) {
+  if (s.field.list) return "JSONExtract({0}, 'Array(Nullable({1}))')";
+  if (s.is_text) return "{0}";
+  if (s.kind == Kind::timestamp) return "parseDateTime64BestEffortOrNull(upper({0}), 6, 'UTC')";
+  if (s.kind != Kind::integer) return "accurateCastOrNull({0}, '{1}')";
+  // An integer may be spelled `3.0`.
+  return "coalesce(accurateCastOrNull({0}, '{1}'), accurateCastOrNull(accurateCastOrNull({0}, 'Float64'), '{1}'))";
 }
 
 // A Map gives the empty text, or 0, for a key that it does not have.
@@ -27,11 +42,7 @@ Result<Column> inside(const Subject& s) {
   if (s.field.column_path.size() > 1)
     return cannot("a Map has one level of keys", R"(write the path as one key, such as ["http.method"])");
   const std::string key = key_literal(s, s.field.column_path.front());
-  const std::string_view form = s.field.list                ? "JSONExtract({0}, 'Array(Nullable({1}))')"
-                                : s.is_text                 ? "{0}"
-                                : s.kind == Kind::timestamp ? "parseDateTime64BestEffortOrNull({0}, 6, 'UTC')"
-                                                            : "accurateCastOrNull({0}, '{1}')";
-  return Column{fill(form, fmt::format("{}[{}]", s.column, key), s.type),
+  return Column{fill(reading_of(s), fmt::format("{}[{}]", s.column, key), s.type),
                 fmt::format("mapContains({}, {})", s.column, key)};
 }
 
@@ -44,7 +55,9 @@ constinit const SqlDialect clickhouse_dialect{
     .limits = {.query_bytes = 250'000, .ends_with_year_9999 = true},
     .types = {"Bool", "Int64", "Float64", "String", "String", "DateTime64(6, 'UTC')", "Date32"},
     .uuid_type = "UUID",
-    .is_not_nan = "NOT isNaN({0})",
+    // CAST fails on NULL.
+    .cast = "to{1}({0})",
+    .is_not_nan = "NOT isNaN(toFloat64({0}))",
     .as_text = "toString({0})",
     // Two Enum columns would be compared by their numbers.
     .as_other_bytes = "toString({0})",

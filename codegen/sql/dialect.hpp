@@ -47,6 +47,9 @@ struct Subject {
   bool ignore_case = false;
 
   [[nodiscard]] const std::string& text() const { return std::get<std::string>(values.front()); }
+  [[nodiscard]] bool is_single() const { return !late && values.size() == 1; }
+  /// Whether each value gets a placeholder of its own.
+  [[nodiscard]] bool is_spelled_out() const;
   /// These return what to put in the SQL.
   [[nodiscard]] std::string bind(const Value& value) const;
   [[nodiscard]] std::string bind_text(std::string text) const;
@@ -76,6 +79,14 @@ std::string quote(std::string_view name);
 Value encode_without_zone(Kind kind, const Value& value);
 /// A key or path from the schema: as a literal, which an index on the expression needs, unless it would need escapes.
 std::string key_literal(const Subject& s, const std::string& key);
+/// A field with a `column_path`, as a JSON document and a path in SQL.
+struct JsonPlace {
+  std::string document;
+  std::string path;
+};
+/// For engines that find a key only as it is spelled in the stored text. One that a writer might have escaped is looked
+/// up by `search`, a template over a document, a path and the key.
+JsonPlace find_in_json(const Subject& s, std::string_view search);
 /// Fails for a time kept as text, on an engine that cannot read every spelling of one.
 Result<void> refuse_text_time(const Subject& s);
 
@@ -106,14 +117,15 @@ struct SqlDialect {
   bool casts_enums = false;
 
   // Templates over a column.
-  std::string_view is_not_nan;              ///< empty where NaN cannot be stored
-  std::string_view is_instant;              ///< empty where a timestamp column can hold nothing else
-  std::string_view as_text = "{0}";         ///< of a uuid or an enum
-  std::string_view as_bytes = "{0}";        ///< text that compares byte by byte with an operand
-  std::string_view as_other_bytes = "{0}";  ///< further, with another column
-  std::string_view as_instant = "{0}";      ///< a timestamp that compares in time order
-  std::string_view as_micros;               ///< a timestamp in microseconds since 1970
-  std::string_view list_size;               ///< 0 for NULL
+  std::string_view cast = "CAST({0} AS {1})";  ///< to a numeric type
+  std::string_view is_not_nan;                 ///< empty where NaN cannot be stored
+  std::string_view is_instant;                 ///< empty where a timestamp column can hold nothing else
+  std::string_view as_text = "{0}";            ///< of a uuid or an enum
+  std::string_view as_bytes = "{0}";           ///< text that compares byte by byte with an operand
+  std::string_view as_other_bytes = "{0}";     ///< further, with another column
+  std::string_view as_instant = "{0}";         ///< a timestamp that compares in time order
+  std::string_view as_micros;                  ///< a timestamp in microseconds since 1970
+  std::string_view list_size;                  ///< 0 for NULL
 
   // Templates over a comparable column and an operand.
   std::array<std::string_view, 3> substrings;  ///< by position

@@ -20,6 +20,17 @@ Result<std::string> substring(const Subject& s, Position position) {
                        : usual::substring(s, position);
 }
 
+// A collation inside a lambda is lost, so lists of text are compared as bytes.
+Result<std::string> holds(const Subject& s, bool all) {
+  if (!s.is_text) return usual::holds(s, all);
+  const SqlDialect& forms = s.dialect;
+  if (s.is_single() && !s.ignore_case && s.field.stored_as == StoredAs::usual)
+    return fill(forms.holds_one, s.column, fill(forms.as_bytes, s.bind_text(s.text())));
+  const std::string element = s.comparable(fill(forms.as_text, "_e"));
+  return fill(all ? forms.holds_all : forms.holds_any, fill(forms.map_list, s.column, "encode(" + element + ")"),
+              fill(forms.map_list, s.bind_list(), "encode(_e)"));
+}
+
 Result<Column> inside(const Subject& s) {
   STIPULE_CHECK(refuse_text_time(s));
   std::string pointer;
@@ -60,6 +71,7 @@ constinit const SqlDialect duckdb_dialect{
     .holds_all = "list_has_all(coalesce({0}, []), {1})",
     .compare = compare,
     .substring = substring,
+    .holds = holds,
     .inside = inside,
     .quote = [](std::string_view name) { return enclosed(name, '"'); },
 };

@@ -1,6 +1,7 @@
 // The usual way to spell each test, from a dialect's templates.
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "codegen/sql/dialect.hpp"
 #include "validator/json.hpp"
@@ -29,6 +30,8 @@ std::string translated(const Subject& s, const std::string& text) {
 
 }  // namespace
 
+bool Subject::is_spelled_out() const { return !late && values.size() <= dialect.most_spelled_out; }
+
 std::string Subject::bind(const Value& value) const {
   return is_text ? bind_text(std::get<std::string>(value)) : parameters.add(dialect.encode(kind, value), type);
 }
@@ -47,8 +50,7 @@ Result<std::string> usual::compare(const Subject& s, Relation relation) {
 }
 
 Result<std::string> usual::one_of(const Subject& s) {
-  if (s.late || s.values.size() > s.dialect.most_spelled_out)
-    return fill(s.dialect.in_list, s.comparable(s.column), s.bind_list());
+  if (!s.is_spelled_out()) return fill(s.dialect.in_list, s.comparable(s.column), s.bind_list());
   std::vector<std::string> marks;
   marks.reserve(s.values.size());
   for (const Value& value : s.values) marks.push_back(s.bind(value));
@@ -68,7 +70,7 @@ Result<std::string> usual::holds(const Subject& s, bool all) {
   const bool is_native = s.field.stored_as == StoredAs::uuid || s.field.stored_as == StoredAs::enumeration;
   const std::string element = s.comparable(fill(is_native ? s.dialect.as_text : "{0}", "_e"));
   const std::string list = element == "_e" ? s.column : fill(s.dialect.map_list, s.column, element);
-  if (!s.late && s.values.size() == 1) return fill(s.dialect.holds_one, list, s.bind(s.values.front()));
+  if (s.is_single()) return fill(s.dialect.holds_one, list, s.bind(s.values.front()));
   return fill(all ? s.dialect.holds_all : s.dialect.holds_any, list, s.bind_list());
 }
 
@@ -100,6 +102,22 @@ std::string key_literal(const Subject& s, const std::string& key) {
     return is_alphanumeric(c) || std::string_view{"_-./ $\""}.find(c) != std::string_view::npos;
   };
   return std::ranges::all_of(key, is_plain) ? "'" + key + "'" : s.bind_text(key);
+}
+
+JsonPlace find_in_json(const Subject& s, std::string_view search) {
+  const auto has_one_spelling = [](char c) {
+    return is_alphanumeric(c) || c == '_' || c == '-' || c == '.' || c == ' ';
+  };
+  std::string document = s.column;
+  std::string path = "$";
+  for (const std::string& key : s.field.column_path) {
+    if (search.empty() || std::ranges::all_of(key, has_one_spelling)) {
+      path += "." + json_string(key);
+    } else {
+      document = fill(search, document, key_literal(s, std::exchange(path, "$")), s.bind_text(key));
+    }
+  }
+  return {document, key_literal(s, path)};
 }
 
 Result<void> refuse_text_time(const Subject& s) {

@@ -39,18 +39,35 @@ Result<std::string> equals_ignoring_case(const Subject& s, const std::string& te
   return patterns.size() == 1 ? patterns.front() : "(" + join(patterns, " OR ") + ")";
 }
 
+// MariaDB uses an ENUM's index only for operands without a collation.
+std::string plain_test(const Subject& s) {
+  if (s.field.stored_as != StoredAs::enumeration || s.field.list || !s.is_spelled_out()) return {};
+  std::vector<std::string> marks;
+  marks.reserve(s.values.size());
+  for (const Value& value : s.values) marks.push_back(s.parameters.add(value));
+  return fmt::format("{} IN ({}) AND ", s.column, join(marks, ", "));
+}
+
 Result<std::string> compare(const Subject& s, Relation relation) {
-  return s.ignore_case ? equals_ignoring_case(s, s.column) : usual::compare(s, relation);
+  if (s.ignore_case) return equals_ignoring_case(s, s.column);
+  // For `=`, MySQL rounds the operand to what an indexed column can hold, and does not check again.
+  if (relation == Relation::equal && (s.kind == Kind::timestamp || s.kind == Kind::number))
+    return fmt::format("{0} >= {1} AND {0} <= {1}", s.column, s.bind(s.values.front()));
+  return plain_test(s) + usual::compare(s, relation).value();
 }
 
 Result<std::string> one_of(const Subject& s) {
   if (s.ignore_case) return equals_ignoring_case(s, s.column);
-  if (!s.late && s.values.size() <= s.dialect.most_spelled_out) return usual::one_of(s);
+  if (s.is_single()) return compare(s, Relation::equal);
+  if (s.is_spelled_out()) return plain_test(s) + usual::one_of(s).value();
   // Only text of a bounded length can be put in a hash table.
   const auto is_short = [](const Value& value) { return std::get<std::string>(value).size() <= 250; };
   const bool bounded = s.is_text && !s.late && std::ranges::all_of(s.values, is_short);
-  return fmt::format("{} IN (SELECT _v FROM {})", s.is_text ? fill(s.dialect.as_other_bytes, s.column) : s.column,
-                     rows_of(s, s.parameters.add(usual::pack(s)), "_p", bounded ? "VARCHAR(250)" : "LONGTEXT"));
+  const std::string rows = rows_of(s, s.parameters.add(usual::pack(s)), "_p", bounded ? "VARCHAR(250)" : "LONGTEXT");
+  if (!s.is_text || s.field.list) return fmt::format("{} IN (SELECT _v FROM {})", s.column, rows);
+  // MariaDB would look a bare column up, and remember the answer, by the column's own collation.
+  if (is_mariadb(s)) return fmt::format("{} IN (SELECT _v FROM {})", fill(s.dialect.as_other_bytes, s.column), rows);
+  return fmt::format("{} IN (SELECT _v COLLATE {} FROM {})", s.column, collation(s), rows);
 }
 
 Result<std::string> substring(const Subject& s, Position position) {
@@ -99,9 +116,11 @@ Result<std::string> holds(const Subject& s, bool all) {
 
 Result<Column> inside(const Subject& s) {
   STIPULE_CHECK(refuse_text_time(s));
-  std::string path = "$";
-  for (const std::string& key : s.field.column_path) path += "." + json_string(key);
-  const std::string json = fmt::format("JSON_EXTRACT({}, {})", s.column, key_literal(s, path));
+  constexpr std::string_view search =
+      "(SELECT JSON_EXTRACT({0}, CONCAT({1}, '.', _spelled)) FROM JSON_TABLE(JSON_KEYS({0}, {1}), '$[*]' COLUMNS "
+      "(_key TEXT CHARACTER SET utf8mb4 PATH '$', _spelled JSON PATH '$')) AS _k WHERE _key = {2})";
+  const JsonPlace place = find_in_json(s, is_mariadb(s) ? search : "");
+  const std::string json = fmt::format("JSON_EXTRACT({}, {})", place.document, place.path);
   const std::string text = fmt::format("JSON_UNQUOTE({})", json);
   const auto has_type = [&](std::string_view types) { return fmt::format("JSON_TYPE({}) IN ({})", json, types); };
   if (s.field.list) return Column{fmt::format("IF({}, {}, NULL)", has_type("'ARRAY'"), json)};
@@ -124,6 +143,7 @@ constexpr SqlDialect describe(std::string_view name, std::string_view as_other_b
       .list_size = "IF(JSON_TYPE({0}) = 'ARRAY', JSON_LENGTH({0}), 0)",
       .search = "{0} REGEXP {1}",
       .regex = {{.word_boundary = ascii_boundary}, flags, true, pcre_classes},
+      .most_spelled_out = 10'000,
       .compare = compare,
       .one_of = one_of,
       .substring = substring,

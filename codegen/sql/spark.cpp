@@ -7,7 +7,11 @@ namespace stipule::codegen {
 constinit const SqlDialect spark_dialect{
     .name = "Spark",
     .placeholders = {.native = Placeholders::named},
-    .limits = {.never_in_names = "${"},
+    // Its parser recurses once for each member of a chain, and 1,500 overflow the default stack.
+    .limits = {.expression_height = 400, .never_in_names = "${"},
+    // In `FROM t WHERE (TRUE)`, it takes WHERE for an alias and TRUE for a column's.
+    .always = "1 = 1",
+    .never = "1 = 0",
     .types = {"BOOLEAN", "BIGINT", "DOUBLE", "STRING", "STRING", "TIMESTAMP", "DATE"},
     .is_not_nan = "NOT isnan({0})",
     .as_bytes = "CAST({0} AS STRING)",
@@ -18,7 +22,8 @@ constinit const SqlDialect spark_dialect{
     .regex = {.syntax = {.word_boundary = ascii_boundary}, .backtracks = true},
     .most_spelled_out = 200,
     .unpack = "CAST(from_json({0}, 'ARRAY<STRING>') AS ARRAY<{1}>)",
-    .in_list = "{0} IN (SELECT explode({1}))",
+    // Only the range reaches the files.
+    .in_list = "{0} BETWEEN array_min({1}) AND array_max({1}) AND {0} IN (SELECT explode({1}))",
     .map_list = "transform({0}, _e -> {1})",
     .holds_one = "coalesce(array_contains({0}, {1}), FALSE)",
     // `arrays_overlap` and `array_except` tell -0 from 0.

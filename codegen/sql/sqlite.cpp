@@ -124,7 +124,7 @@ Result<std::string> compare(const Subject& s, Relation relation) {
 }
 
 Result<std::string> one_of(const Subject& s) {
-  if (!s.ignore_case && !s.late && s.values.size() <= s.dialect.most_spelled_out) return usual::one_of(s);
+  if (!s.ignore_case && s.is_spelled_out()) return usual::one_of(s);
   STIPULE_TRY(const std::string list, bind_list(s, exact_double));
   if (s.ignore_case) {
     return fmt::format(
@@ -161,7 +161,7 @@ Result<std::string> matches(const Subject& s, const PatternNode& pattern) {
 Result<std::string> holds(const Subject& s, bool all) {
   const std::string stored = renamed(s.is_text ? without_nul(s.column) : s.column);
   const bool is_plain = !s.ignore_case && s.kind != Kind::number;
-  if (is_plain && !s.late && s.values.size() == 1)
+  if (is_plain && s.is_single())
     return fmt::format("EXISTS (SELECT 1 FROM {}, json_each(_s.c) WHERE value = {})", stored, s.bind(s.values.front()));
   STIPULE_TRY(const std::string list, bind_list(s, same_number_operand));
   const std::string_view found = is_plain        ? "_e.value = _p.value"
@@ -175,25 +175,15 @@ Result<std::string> holds(const Subject& s, bool all) {
               stored, list, found);
 }
 
-// A path finds a key only as it is spelled in the text, so one that a writer might escape is searched for.
 Result<Column> inside(const Subject& s) {
-  std::string document = s.column;
-  std::string path = "$";
-  for (const std::string& key : s.field.column_path) {
-    if (key.find('"') != std::string::npos) return cannot("its JSON paths cannot hold a double quote");
-    if (std::ranges::all_of(
-            key, [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '.' || c == ' '; })) {
-      path += "." + json_string(key);
-      continue;
-    }
-    document = fmt::format("(SELECT _s.c -> fullkey FROM {}, json_each(_s.c) WHERE key = {})",
-                           renamed(fmt::format("{} -> '{}'", document, path)), s.bind_text(key));
-    path = "$";
-  }
-  const std::string json = fmt::format("{} -> '{}'", document, path);
-  const std::string value = fmt::format("({} ->> '{}')", document, path);
+  if (join(s.field.column_path, "").find('"') != std::string::npos)
+    return cannot("its JSON paths cannot hold a double quote");
+  const JsonPlace place =
+      find_in_json(s, "(SELECT _s.c -> fullkey FROM (SELECT {0} -> {1} AS c) AS _s, json_each(_s.c) WHERE key = {2})");
+  const std::string json = fmt::format("{} -> {}", place.document, place.path);
+  const std::string value = fmt::format("({} ->> {})", place.document, place.path);
   const auto has_type = [&](std::string_view types) {
-    return fmt::format("json_type({}, '{}') IN ({})", document, path, types);
+    return fmt::format("json_type({}, {}) IN ({})", place.document, place.path, types);
   };
   if (s.field.list) return Column{fmt::format("iif({}, {}, NULL)", has_type("'array'"), json)};
   if (s.is_text)

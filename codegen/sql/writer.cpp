@@ -34,12 +34,14 @@ std::size_t count_terms(std::string_view sql) {
   return terms;
 }
 
-std::size_t bracket_depth(std::string_view sql) {
+// An upper estimate of what a test takes of an LR parser's stack.
+std::size_t stack_of(std::string_view sql) {
   std::size_t deepest = 0;
-  std::size_t depth = 0;
-  for (const char c : sql) {
-    if (c == '(') deepest = std::max(deepest, ++depth);
-    if (c == ')' && depth > 0) --depth;
+  std::vector<std::size_t> open{0};
+  for (; !sql.empty(); sql.remove_prefix(1)) {
+    if (sql.front() == '(')
+      deepest = std::max(deepest, open.emplace_back(open.back() + (sql.starts_with("(SELECT") ? 8 : 4)));
+    if (sql.front() == ')' && open.size() > 1) open.pop_back();
   }
   return deepest;
 }
@@ -133,8 +135,7 @@ class SqlWriter : public TargetWriter<SqlWriter, Guarded> {
 
   Result<Guarded> leaf(const Result<std::string>& test, std::vector<std::string> guards) {
     if (!test) return test.error();
-    constexpr std::size_t stack_of_a_bracket = 4;
-    test_stack = std::max(test_stack, stack_of_a_bracket * bracket_depth(test.value() + join(guards, "")));
+    test_stack = std::max(test_stack, stack_of(test.value() + join(guards, "")));
     return Guarded{{.sql = test.value(), .terms = count_terms(test.value())}, std::move(guards)};
   }
 
@@ -192,7 +193,7 @@ class SqlWriter : public TargetWriter<SqlWriter, Guarded> {
   }
 
   [[nodiscard]] std::string side(const Subject& s, const Field& other) const {
-    const auto cast = [&](Kind kind) { return fmt::format("CAST({} AS {})", s.column, dialect_.type(kind)); };
+    const auto cast = [&](Kind kind) { return fill(dialect_.cast, s.column, dialect_.type(kind)); };
     if (s.field.kind == Kind::integer && other.kind == Kind::number) return cast(Kind::number);
     if (s.field.stored_as == StoredAs::numeric) return cast(Kind::number);
     if (unix_unit(s.field) != unix_unit(other)) {

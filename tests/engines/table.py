@@ -71,7 +71,7 @@ class Field:
         readers: dict[str, Callable[[Any], Any]] = {
             "integer": int,
             "number": float,
-            "numeric": Decimal,
+            "numeric": float,
             "timestamp": read_instant,
             "date": date.fromisoformat,
         }

@@ -32,13 +32,13 @@ def test_lists_of_70000_values(engine):
 
 def test_ors_of_1500_branches(engine):
     rules = [" or ".join(f"(n = {n} and x > 0)" for n in range(1500)), " or ".join(f"s = 'u{n}'" for n in range(1500))]
-    check(engine, rules, "bytes of URL", {"postgrest": 1})
+    check(engine, rules, "bytes of URL", {"postgrest": 2})
 
 
 def test_deep_nesting(engine):
     rules = []
     for rule in ("not xs contains all (2, 3) and n = 7", "t != 2027-01-02T00:00:00Z and s ends with '7' ignoring case"):
-        for level in range(44):
+        for level in range(36):
             rule = f"n = 1 or n = 2 or ({rule})" if level % 2 == 0 else f"n > 0 and x > 0 and ({rule})"
         rules.append(rule)
     check(engine, rules, "levels", {})

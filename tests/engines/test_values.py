@@ -61,10 +61,17 @@ def test_doubles_are_told_from_their_neighbours(engine):
     rows = [{"x": number, "xs": [number], "j": number} for number in near]
     fields = {"x": "number", "xs": "number[]", "j": {"kind": "number", "column": "doc", "columnPath": ["j"]}}
     rules = [rule(*test, number) for number in numbers for test in (("x", "$gt"), ("xs", "$contains"))]
-    rules += [rule("x", "$in", [*numbers, *range(2, size)]) for size in (2, 1200)] + [rule("xs", "$containsAny", numbers)]
+    rules += [rule("x", "$in", [*numbers, *range(2, size)]) for size in (2, 10_100 if engine.target != "postgrest" else 2)] + [rule("xs", "$containsAny", numbers)]
     if engine.target not in ("spark", "postgrest"):
         rules += [rule("j", "$gte", number) for number in numbers]
     assert_agrees(engine, table_of(fields, rows), rules)
+
+
+def test_list_parameters_respect_case(engine):
+    texts = ["a", "A", "", "a ", "á", "A", "a"]
+    table = table_of({"s": "string", "n": "integer"}, [{"s": text, "n": 1} for text in texts], params={"p": "string[]"})
+    rules = ["s in :p", "s in :p or n = 2", "s not in :p and n = 1"]
+    assert_agrees(engine, table, [{"rule": text, "params": {"p": p}} for text in rules for p in (["", "A"], ["a"], [])])
 
 
 def test_random_patterns(engine, pytestconfig, record_property):
@@ -114,12 +121,14 @@ def test_decimals_compare_as_the_doubles_that_they_read_as(engine):
 @pytest.mark.on("postgres", "mysql", "mariadb", "duckdb", "clickhouse", "spark")
 def test_narrow_columns_do_not_round_the_operand(engine, monkeypatch):
     seconds = {"postgres": "timestamptz(0)", "mysql": "DATETIME", "mariadb": "DATETIME", "clickhouse": "DateTime('UTC')"}
-    narrow = {"integer": "SMALLINT", "timestamp": seconds.get(engine.target, engine.types["timestamp"])}
+    narrow = {"integer": "SMALLINT", "number": "DECIMAL(10, 2)", "timestamp": seconds.get(engine.target, engine.types["timestamp"])}
     monkeypatch.setattr(engine, "types", engine.types | narrow)
-    table = table_of({"t": "timestamp", "i": "integer"}, [{"t": "2027-03-01T00:00:00Z", "i": 1}, {"i": 32767}])
+    table = table_of({"t": "timestamp", "i": "integer", "x": "number"}, [{"t": "2027-03-01T00:00:00Z", "i": 1, "x": 19.99}, {"i": 32767, "x": 0.07}])
     times = ["2027-03-01T00:00:00.000001Z", "2027-02-28T23:59:59.999999Z"]
     rules = [rule("t", op, time) for op in ("$eq", "$gte", "$lte") for time in times] + [rule("i", "$lt", 65537)]
-    for size in (0, 1200):
+    rules += [rule("x", op, x) for op in ("$eq", "$gte", "$lte") for x in (19.99, 19.991, 19.989, 0.07, 1e30)]
+    for size in (0, 10_100):
+        rules += [rule("x", "$in", [x, 0.071, *range(30, size)]) for x in (19.99, 19.991)]
         rules.append(rule("t", "$in", times + [f"2027-03-01T00:00:00.{n + 2:06}Z" for n in range(size)]))
         rules.append(rule("i", "$in", [65537, 2**32 + 1, *range(2, size)]))
     assert_agrees(engine, table, rules)

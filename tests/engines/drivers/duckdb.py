@@ -1,4 +1,4 @@
-import json
+import re
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
@@ -41,8 +41,5 @@ class Duckdb(SqlEngine):
 
     def is_indexed(self, query: Query) -> bool:
         """Whether a test of a value reaches the scan, which skips row groups by it."""
-        node = json.loads(self.statement(query, "EXPLAIN (FORMAT JSON)")[0][1])[0]
-        while node["children"]:
-            node = node["children"][0]
-        filters = str(node["extra_info"].get("Filters", ""))
-        return any(sign in filters for sign in ("=", "<", ">", " IN "))
+        plan = self.statement(query, "EXPLAIN (ANALYZE, FORMAT JSON)")[0][1]
+        return re.search(r'Filters": (\[[^\]]*|.*)([=<>]| IN )', plan) is not None

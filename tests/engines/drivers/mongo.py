@@ -1,7 +1,6 @@
 import json
 from contextlib import ExitStack
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -39,13 +38,16 @@ class Mongo(Engine):
                 for key in parents:
                     place = place.setdefault(key, {})
                 value = field.value(row)
-                place[last] = str(value) if type(value) is date else float(value) if type(value) is Decimal else value
+                place[last] = str(value) if type(value) is date else value
         self.database.t.insert_many(documents)
         for field in table.own_columns:
             self.database.t.create_index(field.column, collation={"locale": "simple"})
 
+    def filter_of(self, query: Query) -> Any:
+        return json_util.loads(json.dumps(query["filter"]), json_options=EXTENDED)
+
     def find(self, query: Query, negated: bool = False) -> Any:
-        chosen = json_util.loads(json.dumps(query["filter"]), json_options=EXTENDED)
+        chosen = self.filter_of(query)
         return self.database.t.find({"$nor": [chosen]} if negated else chosen, ["_id"], collation=query["collation"])
 
     def select(self, query: Query, negated: bool = False) -> list[int]:

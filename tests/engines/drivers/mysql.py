@@ -18,7 +18,7 @@ class Mysql(SqlEngine):
     holds_nan = False
     placeholder = "%s"
     types = {"boolean": "BOOLEAN", "integer": "BIGINT", "number": "DOUBLE", "string": "VARCHAR(200)"}
-    types |= {"enum": "VARCHAR(20) CHARACTER SET latin1", "timestamp": "DATETIME(6)", "date": "DATE", "doc": "JSON"}
+    types |= {"enum": "VARCHAR(20)", "timestamp": "DATETIME(6)", "date": "DATE", "doc": "JSON"}
     types |= {"own enum": "ENUM({})"}
     hostile_collation = " COLLATE utf8mb4_unicode_ci"
     binary_collation = "utf8mb4_0900_bin"
@@ -52,8 +52,8 @@ class Mysql(SqlEngine):
     def list_of(self, element: str) -> str:
         return "JSON"
 
-    def has_collation(self, field: Field) -> bool:
-        return field.storage == "string" and not field.is_list
+    def type_of(self, field: Field, hostile: bool) -> str:
+        return super().type_of(field, hostile).replace("(20) COLLATE utf8mb4_unicode_ci", "(20) CHARACTER SET latin1")
 
     def cell(self, field: Field, row: Row) -> Any:
         return row.get(field.name) if field.is_list else field.value(row)

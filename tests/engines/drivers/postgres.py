@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 
 from tests.engines.drivers.base import Query, SqlEngine, serve
-from tests.engines.table import Field, Table
+from tests.engines.table import Field, Row, Table
 
 
 class Postgres(SqlEngine):
@@ -47,6 +47,9 @@ class Postgres(SqlEngine):
 
     def has_collation(self, field: Field) -> bool:
         return field.storage in ("string", "enum")
+
+    def cell(self, field: Field, row: Row) -> Any:
+        return row[field.name] if field.storage == "numeric" and field.value(row) is not None else field.value(row)
 
     def load(self, table: Table, hostile: bool = True) -> None:
         labels = {"unlisted"}.union(*(field.values for field in table.fields if field.stored_as == "enum"))

@@ -34,8 +34,6 @@ class Sqlite(SqlEngine):
     def cell(self, field: Field, row: Row) -> Any:
         if field.is_list:
             return row.get(field.name)
-        if field.stored_as == "numeric":
-            return float(row[field.name]) if field.value(row) is not None else None
         return json.loads(field.text(row)) if field.storage in ("timestamp", "date") else field.value(row)
 
     def is_indexed(self, query: Query) -> bool:
