@@ -51,7 +51,7 @@ WORKLOADS = {
     ),
     "Substring": Workload("email contains '77@'", "email LIKE '%77@%'", {"email": {"$regex": "77@"}}),
     "Ignoring case": Workload(
-        "email contains 'R77' ignoring case", "email {ilike} '%R77%'", {"email": {"$regex": "R77", "$options": "i"}}
+        "email contains 'SER77' ignoring case", "email {ilike} '%SER77%'", {"email": {"$regex": "SER77", "$options": "i"}}
     ),
     "List member": Workload("tags contains 't7'", "{member}", {"tags": "t7"}),
 }
@@ -85,7 +85,7 @@ FORMS = {
         email="'user' || (n % 1000) || '@example.com'",
     ),
     "postgres": Forms(
-        "generate_series(0, {rows} - 1) AS n", "to_timestamp(1798761600 + n)", f"ARRAY[{TAGS}]", "'t7' = ANY(tags)"
+        "generate_series(0, {rows} - 1) AS n", "to_timestamp(1798761600 + n)", f"ARRAY[{TAGS}]", "tags @> '{t7}'"
     ),
     "mysql": Forms("(WITH RECURSIVE k(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM k WHERE i < 999)"
                    " SELECT a.i * 1000 + b.i AS n FROM k a, k b WHERE a.i * 1000 < {rows} ORDER BY n) AS s", *MYSQL),

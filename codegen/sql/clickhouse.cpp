@@ -55,6 +55,7 @@ constinit const SqlDialect clickhouse_dialect{
     .limits = {.query_bytes = 250'000, .ends_with_year_9999 = true},
     .types = {"Bool", "Int64", "Float64", "String", "String", "DateTime64(6, 'UTC')", "Date32"},
     .uuid_type = "UUID",
+    .lower = Lower::ascii,
     // CAST fails on NULL.
     .cast = "to{1}({0})",
     .is_not_nan = "NOT isNaN(toFloat64({0}))",

@@ -50,6 +50,8 @@ struct Subject {
   [[nodiscard]] bool is_single() const { return !late && values.size() == 1; }
   /// Whether each value gets a placeholder of its own.
   [[nodiscard]] bool is_spelled_out() const;
+  /// Whether case is ignored, and the engine's `lower` cannot do that for these values.
+  [[nodiscard]] bool needs_folding() const;
   /// These return what to put in the SQL.
   [[nodiscard]] std::string bind(const Value& value) const;
   [[nodiscard]] std::string bind_text(std::string text) const;
@@ -102,6 +104,9 @@ struct EngineLimits {
   std::string_view never_in_names;
 };
 
+/// The letters that `lower` may change, in text that compares by bytes.
+enum class Lower : std::uint8_t { ascii, unicode, unusable };
+
 struct SqlDialect {
   std::string_view name;
   PlaceholderSyntax placeholders;
@@ -115,6 +120,7 @@ struct SqlDialect {
   bool infers_enum_type = false;
   /// An enum column cannot be used as text without `as_text`.
   bool casts_enums = false;
+  Lower lower = Lower::unicode;
 
   // Templates over a column.
   std::string_view cast = "CAST({0} AS {1})";  ///< to a numeric type

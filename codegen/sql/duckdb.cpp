@@ -12,12 +12,12 @@ Result<std::string> search(const Subject& s, const Result<std::string>& pattern)
 }
 
 Result<std::string> compare(const Subject& s, Relation relation) {
-  return s.ignore_case ? search(s, equality_regex(s.dialect.regex, s.values, true)) : usual::compare(s, relation);
+  return s.needs_folding() ? search(s, equality_regex(s.dialect.regex, s.values, true)) : usual::compare(s, relation);
 }
 
 Result<std::string> substring(const Subject& s, Position position) {
-  return s.ignore_case ? search(s, substring_regex(s.dialect.regex, s.text(), position, true))
-                       : usual::substring(s, position);
+  return s.needs_folding() ? search(s, substring_regex(s.dialect.regex, s.text(), position, true))
+                           : usual::substring(s, position);
 }
 
 // A collation inside a lambda is lost, so lists of text are compared as bytes.

@@ -10,7 +10,22 @@
 namespace stipule::codegen {
 namespace {
 
-// `lower` is not simple case folding. Only letters that fold to one of the operand's matter, so those are mapped.
+// For ASCII operands, `lower` is quick, and differs from case folding only in these letters.
+std::string lowered(const Subject& s, std::string text) {
+  const auto replace = [&](char letter, const char* from, const char* to) {
+    const auto has_it = [&](const Value& value) {
+      return std::get<std::string>(value).find(letter) != std::string::npos;
+    };
+    if (std::ranges::any_of(s.values, has_it))
+      text = fmt::format("replace({}, {}, {})", text, s.bind_text(from), s.bind_text(to));
+  };
+  replace('k', "\u212A", "k");
+  replace('s', "\u017F", "s");
+  if (s.dialect.lower == Lower::unicode) replace('i', "\u0130", "\u0131");
+  return fmt::format("lower({})", text);
+}
+
+// Only letters that fold to one of the operand's matter, so those are mapped.
 std::string translated(const Subject& s, const std::string& text) {
   std::set<char32_t> letters;
   for (const Value& value : s.values) {
@@ -32,6 +47,13 @@ std::string translated(const Subject& s, const std::string& text) {
 
 bool Subject::is_spelled_out() const { return !late && values.size() <= dialect.most_spelled_out; }
 
+bool Subject::needs_folding() const {
+  const auto is_ascii = [](const Value& value) {
+    return std::ranges::all_of(std::get<std::string>(value), [](unsigned char c) { return c < 0x80; });
+  };
+  return ignore_case && (late || dialect.lower == Lower::unusable || !std::ranges::all_of(values, is_ascii));
+}
+
 std::string Subject::bind(const Value& value) const {
   return is_text ? bind_text(std::get<std::string>(value)) : parameters.add(dialect.encode(kind, value), type);
 }
@@ -42,7 +64,9 @@ std::string Subject::bind_list() const { return fill(dialect.unpack, bind_text(d
 
 std::string Subject::comparable(std::string_view value) const {
   if (!is_text) return fill(kind == Kind::timestamp ? dialect.as_instant : "{0}", value);
-  return ignore_case ? translated(*this, fill(dialect.as_bytes, value)) : fill(dialect.as_bytes, value);
+  std::string bytes = fill(dialect.as_bytes, value);
+  if (!ignore_case) return bytes;
+  return needs_folding() ? translated(*this, bytes) : lowered(*this, bytes);
 }
 
 Result<std::string> usual::compare(const Subject& s, Relation relation) {

@@ -137,6 +137,8 @@ constexpr SqlDialect describe(std::string_view name, std::string_view as_other_b
       .name = name,
       .limits = {.parameters = 65'535, .ends_with_year_9999 = true},
       .types = {"", "SIGNED", "DOUBLE", "", "", "DATETIME(6)", "DATE"},
+      // It follows the column's collation, which may be Turkish.
+      .lower = Lower::unusable,
       .as_other_bytes = as_other_bytes,
       .as_micros = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0})",
       // JSON's null has the length 1.

@@ -90,6 +90,7 @@ constinit const SqlDialect postgres_dialect{
     .uuid_type = "uuid",
     .infers_enum_type = true,
     .casts_enums = true,
+    .lower = Lower::ascii,
     .is_not_nan = "{0} <> 'NaN'::float8",
     .as_text = "{0}::text",
     .as_bytes = R"({0} COLLATE "C")",

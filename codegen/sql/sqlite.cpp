@@ -38,7 +38,7 @@ Value encode(Kind kind, const Value& value) {
   return kind == Kind::date ? sortable_day(std::get<std::int64_t>(value)) : value;
 }
 
-// `lower` and `LIKE` fold ASCII only, so each letter becomes the class of its cases.
+// Each letter becomes the class of its cases.
 Result<std::string> glob(std::string_view text, std::string_view before = {}, std::string_view after = {}) {
   std::string out{before};
   while (!text.empty()) {
@@ -65,7 +65,7 @@ std::string exact_double(double number) {
 // The operand is [least, most, first digits, last digits, whether the digits lie between those].
 constexpr std::string_view is_same_number =
     "_e.value BETWEEN _p.value ->> 0 AND _p.value ->> 1 AND "
-    "(trim(replace(substr(_s.c -> _e.key, 1, instr(lower(_s.c -> _e.key) || 'e', 'e') - 1), '.', ''), '-0') "
+    "(trim(replace(substr({0} -> _e.key, 1, instr(lower({0} -> _e.key) || 'e', 'e') - 1), '.', ''), '-0') "
     "BETWEEN _p.value ->> 2 AND _p.value ->> 3) = _p.value ->> 4";
 
 std::string same_number_operand(double number) {
@@ -90,11 +90,11 @@ std::string same_number_operand(double number) {
 }
 
 // All values as one JSON parameter, for `json_each`.
-Result<std::string> bind_list(const Subject& s, std::string (*write_number)(double)) {
+Result<std::string> bind_list(const Subject& s, bool as_globs, std::string (*write_number)(double)) {
   std::vector<std::string> members;
   for (const Value& value : s.values) {
     Value member = encode(s.kind, value);
-    if (s.ignore_case) {
+    if (as_globs) {
       STIPULE_TRY(member, glob(std::get<std::string>(value)));
     }
     members.push_back(s.kind == Kind::number ? write_number(std::get<double>(value)) : to_json(member));
@@ -102,34 +102,50 @@ Result<std::string> bind_list(const Subject& s, std::string (*write_number)(doub
   return s.parameters.add(json_list(members));
 }
 
-// Inside a subquery, a column named `value`, `key` or `path` would mean json_each's own.
-std::string renamed(std::string_view value) { return fmt::format("(SELECT {} AS c) AS _s", value); }
+// A column for use in a subquery over `json_each`, and what goes first in that subquery's FROM.
+struct Outer {
+  std::string column;
+  std::string from;
+};
+
+// There, a name such as `value` or `path` would quietly mean json_each's own column, so it is renamed.
+Outer outer(const Subject& s) {
+  constexpr std::array taken{"key",     "value", "type", "atom", "id",    "parent",
+                             "fullkey", "path",  "json", "root", "rowid", "oid"};
+  if (std::ranges::count(taken, fold_case(s.field.column)) == 0) return {s.column};
+  return {"_s.c", fmt::format("(SELECT {} AS c) AS _s, ", s.column)};
+}
+
+// `unixepoch` settles most rows. Whatever its offset, the text begins within a day of the instant, which lets an index
+// serve.
+std::string compare_instant(const Subject& s, Relation relation, const std::string& exact) {
+  using namespace std::chrono;
+  const microseconds instant{std::get<std::int64_t>(s.values.front())};
+  const auto day = [&](minutes shift) { return s.bind_text(sortable_day(floor<days>(instant + shift).count())); };
+  constexpr minutes widest_offset = 23h + 59min;
+  return (is_upper_bound(relation) ? "" : fmt::format("{} >= {} AND ", s.column, day(-widest_offset - 1min))) +
+         (is_lower_bound(relation) ? "" : fmt::format("{} < {} AND ", s.column, day(widest_offset + days{1}))) +
+         fmt::format("coalesce(nullif((unixepoch({}) - {}) / 2, 0) {} 0, {}, 0)", s.column,
+                     s.parameters.add(floor<seconds>(instant).count()), symbol(relation), exact);
+}
 
 Result<std::string> compare(const Subject& s, Relation relation) {
-  if (s.ignore_case) {
+  if (s.needs_folding()) {
     STIPULE_TRY(std::string pattern, glob(s.text()));
     return fmt::format("{0} GLOB {1} AND instr({0}, char(0)) = 0", s.column, s.bind_text(std::move(pattern)));
   }
-  STIPULE_TRY(std::string sql, usual::compare(s, relation));
-  if (s.kind != Kind::timestamp) return sql;
-  // Whatever its offset, the text begins with a day next to the UTC one. These bounds let an index serve, and spare
-  // most rows the arithmetic.
-  const auto day =
-      std::chrono::floor<std::chrono::days>(std::chrono::microseconds{std::get<std::int64_t>(s.values.front())});
-  const auto near = [&](int days) { return s.bind_text(sortable_day(day.count() + days)); };
-  if (relation == Relation::equal)
-    return fmt::format("{0} >= {1} AND {0} < {2} AND {3}", s.column, near(-1), near(2), sql);
-  return fill(is_lower_bound(relation) ? "{0} >= {1} AND ({0} >= {2} OR {3})" : "{0} < {2} AND ({0} < {1} OR {3})",
-              s.column, near(-1), near(2), sql);
+  STIPULE_TRY(std::string exact, usual::compare(s, relation));
+  return s.kind == Kind::timestamp ? compare_instant(s, relation, exact) : exact;
 }
 
 Result<std::string> one_of(const Subject& s) {
-  if (!s.ignore_case && s.is_spelled_out()) return usual::one_of(s);
-  STIPULE_TRY(const std::string list, bind_list(s, exact_double));
-  if (s.ignore_case) {
+  if (!s.needs_folding() && s.is_spelled_out()) return usual::one_of(s);
+  STIPULE_TRY(const std::string list, bind_list(s, s.needs_folding(), exact_double));
+  if (s.needs_folding()) {
+    const Outer text = outer(s);
     return fmt::format(
-        "EXISTS (SELECT 1 FROM {}, json_each({}) AS _p WHERE _s.c GLOB _p.value AND instr(_s.c, char(0)) = 0)",
-        renamed(s.column), list);
+        "EXISTS (SELECT 1 FROM {0}json_each({2}) AS _p WHERE {1} GLOB _p.value AND instr({1}, char(0)) = 0)", text.from,
+        text.column, list);
   }
   return fmt::format("{} IN (SELECT {} FROM json_each({}))", s.comparable(s.column),
                      s.kind == Kind::number ? "(value ->> 0) * pow(2, value ->> 1)" : "value", list);
@@ -137,18 +153,19 @@ Result<std::string> one_of(const Subject& s) {
 
 Result<std::string> substring(const Subject& s, Position position) {
   const bool at_start = position == Position::start;
-  if (s.ignore_case) {
+  if (s.needs_folding()) {
     STIPULE_TRY(std::string pattern, glob(s.text(), at_start ? "" : "*", position == Position::end ? "" : "*"));
     return fmt::format("{} GLOB {}", at_start ? s.column : globbable(s.column), s.bind_text(std::move(pattern)));
   }
+  const std::string text = s.ignore_case || at_start ? s.comparable(s.column) : s.column;
   // A range can use an index, and any blob sorts above all text.
   if (at_start) {
-    return fmt::format("{0} >= {1} AND {0} < coalesce({2}, x'')", s.comparable(s.column), s.bind_text(s.text()),
+    return fmt::format("{0} >= {1} AND {0} < coalesce({2}, x'')", text, s.bind_text(s.text()),
                        s.parameters.add(successor(s.text())));
   }
-  if (position == Position::anywhere) return fmt::format("instr({}, {}) > 0", s.column, s.bind_text(s.text()));
+  if (position == Position::anywhere) return fmt::format("instr({}, {}) > 0", text, s.bind_text(s.text()));
   // `substr` of an empty blob is NULL, so both sides get one more byte.
-  return fmt::format("substr(CAST({} || '.' AS BLOB), {}) = {}", s.column,
+  return fmt::format("substr(CAST({} || '.' AS BLOB), {}) = {}", text,
                      s.parameters.add(-std::int64_t{std::ssize(s.text())} - 1),
                      s.parameters.add(s.text() + ".", "BLOB"));
 }
@@ -159,20 +176,25 @@ Result<std::string> matches(const Subject& s, const PatternNode& pattern) {
 }
 
 Result<std::string> holds(const Subject& s, bool all) {
-  const std::string stored = renamed(s.is_text ? without_nul(s.column) : s.column);
+  const Outer list = outer(s);
+  const std::string elements = fmt::format("json_each({}) AS _e", list.column);
+  // An element is read up to its first NUL, and one that has a NUL equals nothing.
+  const std::string is_whole =
+      s.is_text ? fill(R"( AND instr(replace({} -> _e.key, '\\', ''), '\u0000') = 0)", list.column) : "";
   const bool is_plain = !s.ignore_case && s.kind != Kind::number;
-  if (is_plain && s.is_single())
-    return fmt::format("EXISTS (SELECT 1 FROM {}, json_each(_s.c) WHERE value = {})", stored, s.bind(s.values.front()));
-  STIPULE_TRY(const std::string list, bind_list(s, same_number_operand));
-  const std::string_view found = is_plain        ? "_e.value = _p.value"
-                                 : s.ignore_case ? "_e.value GLOB _p.value"
-                                                 : is_same_number;
-  return fill(all ? "NOT EXISTS (SELECT 1 FROM {0}, json_each({1}) AS _p WHERE NOT EXISTS "
-                    "(SELECT 1 FROM json_each(_s.c) AS _e WHERE {2}))"
-              : is_plain
-                  ? "EXISTS (SELECT 1 FROM {0}, json_each(_s.c) WHERE value IN (SELECT value FROM json_each({1})))"
-                  : "EXISTS (SELECT 1 FROM {0}, json_each(_s.c) AS _e, json_each({1}) AS _p WHERE {2})",
-              stored, list, found);
+  if (is_plain && s.is_single()) {
+    return fmt::format("EXISTS (SELECT 1 FROM {}{} WHERE _e.value = {}{})", list.from, elements,
+                       s.bind(s.values.front()), is_whole);
+  }
+  STIPULE_TRY(const std::string wanted, bind_list(s, s.ignore_case, same_number_operand));
+  const std::string found = is_plain        ? "_e.value = _p.value"
+                            : s.ignore_case ? "_e.value GLOB _p.value"
+                                            : fill(is_same_number, list.column);
+  return fill(
+      all ? "NOT EXISTS (SELECT 1 FROM {0}json_each({2}) AS _p WHERE NOT EXISTS (SELECT 1 FROM {1} WHERE {3}{4}))"
+      : is_plain ? "EXISTS (SELECT 1 FROM {0}{1} WHERE _e.value IN (SELECT value FROM json_each({2})){4})"
+                 : "EXISTS (SELECT 1 FROM {0}{1}, json_each({2}) AS _p WHERE {3}{4})",
+      list.from, elements, wanted, found, is_whole);
 }
 
 Result<Column> inside(const Subject& s) {
@@ -202,11 +224,13 @@ constinit const SqlDialect sqlite_dialect{
     .name = "SQLite",
     .placeholders = {.numbered = "?{0}"},
     // Of a stack of 100 and a height of 1,000, the rest is for the statement around the condition.
-    .limits = {.parameters = 32'766, .parser_stack = 88, .expression_height = 900},
+    .limits = {.parameters = 32'766, .parser_stack = 84, .expression_height = 900},
     // TRUE would mean a column of that name.
     .always = "1",
     .never = "0",
     .types = {"", "INTEGER", "REAL", "", "", "INTEGER", ""},
+    // With the ICU extension.
+    .lower = Lower::unicode,
     .is_instant = is_instant,
     .as_bytes = "{0} COLLATE BINARY",
     .as_instant = as_instant,

@@ -92,7 +92,7 @@ class SqlWriter : public TargetWriter<SqlWriter, Guarded> {
   Result<Guarded> operator()(const Compare& t) {
     STIPULE_TRY(Subject s, subject(t.field, t.value, t.relation, t.ignore_case));
     // NaN is above every number, where it is in order at all.
-    const auto needed = guards(t.field, is_lower_bound(t.relation));
+    const auto needed = guards(t.field, s.kind == Kind::number && is_lower_bound(t.relation));
     // A late value that is no UUID must leave the SQL as it is, which an empty list does.
     if (t.relation == Relation::equal && use_own_type(s) && s.late) return leaf(dialect_.one_of(s), needed);
     return s.values.empty() ? never() : leaf(dialect_.compare(s, t.relation), needed);
@@ -100,7 +100,7 @@ class SqlWriter : public TargetWriter<SqlWriter, Guarded> {
   Result<Guarded> operator()(const OneOf& t) {
     STIPULE_TRY(Subject s, subject(t.field, t.values, Relation::equal, t.ignore_case));
     use_own_type(s);
-    return s.values.empty() && !s.late ? never() : leaf(dialect_.one_of(s), guards(t.field));
+    return s.values.empty() && !s.late ? never() : leaf(dialect_.one_of(s), guards(t.field, s.kind == Kind::timestamp));
   }
   Result<Guarded> operator()(const Substring& t) {
     STIPULE_TRY(const Subject s, subject(t.field, t.text, Relation::equal, t.ignore_case));
@@ -139,12 +139,14 @@ class SqlWriter : public TargetWriter<SqlWriter, Guarded> {
     return Guarded{{.sql = test.value(), .terms = count_terms(test.value())}, std::move(guards)};
   }
 
-  [[nodiscard]] std::vector<std::string> guards(Slot slot, bool against_nan = false) const {
+  // `of_value` adds the one against a stored value that counts as missing, for a test that might not fail on it.
+  [[nodiscard]] std::vector<std::string> guards(Slot slot, bool of_value = false) const {
     const Column& column = columns_.at(slot);
     const Kind kind = stored_kind(field(slot));
-    std::vector<std::string> all{
-        column.guard, kind == Kind::number && against_nan ? fill(dialect_.is_not_nan, column.sql) : "",
-        kind == Kind::timestamp ? fill(dialect_.is_instant, column.sql) : "", column.sql + " IS NOT NULL"};
+    const std::string_view is_value = kind == Kind::number      ? dialect_.is_not_nan
+                                      : kind == Kind::timestamp ? dialect_.is_instant
+                                                                : "";
+    std::vector<std::string> all{column.guard, of_value ? fill(is_value, column.sql) : "", column.sql + " IS NOT NULL"};
     std::erase(all, "");
     return all;
   }

@@ -67,6 +67,14 @@ def test_doubles_are_told_from_their_neighbours(engine):
     assert_agrees(engine, table_of(fields, rows), rules)
 
 
+def test_letters_whose_lower_case_is_not_their_folding(engine):
+    letters = [*"kK\u212asS\u017fiI\u0130\u0131σςΣßẞ", "ss", "i\u0307"]
+    table = table_of({"s": {"kind": "string", "ignoreCase": True}}, [{"s": f"{letter}.{letter}"} for letter in letters])
+    rules = [rule("s", op, letter) for letter in letters for op in ("$startsWith", "$endsWith", "$contains")]
+    rules += [rule("s", "$in", [f"{letter}.{letter}", *more]) for letter in letters for more in ([], ["z"])]
+    assert_agrees(engine, table, rules)
+
+
 def test_list_parameters_respect_case(engine):
     texts = ["a", "A", "", "a ", "á", "A", "a"]
     table = table_of({"s": "string", "n": "integer"}, [{"s": text, "n": 1} for text in texts], params={"p": "string[]"})
