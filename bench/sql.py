@@ -33,7 +33,9 @@ class Workload:
 
 
 WORKLOADS = {
-    "Equality": Workload("email = 'user777@example.com'", "email = 'user777@example.com'", {"email": "user777@example.com"}),
+    "Equality": Workload(
+        "email = 'user777@example.com'", "email = 'user777@example.com'", {"email": "user777@example.com"}
+    ),
     "Time range": Workload(
         "placed = 2027-01-03",
         "placed >= '2027-01-03{midnight}' AND placed < '2027-01-04{midnight}'",
@@ -51,7 +53,9 @@ WORKLOADS = {
     ),
     "Substring": Workload("email contains '77@'", "email LIKE '%77@%'", {"email": {"$regex": "77@"}}),
     "Ignoring case": Workload(
-        "email contains 'SER77' ignoring case", "email {ilike} '%SER77%'", {"email": {"$regex": "SER77", "$options": "i"}}
+        "email contains 'SER77' ignoring case",
+        "email {ilike} '%SER77%'",
+        {"email": {"$regex": "SER77", "$options": "i"}},
     ),
     "List member": Workload("tags contains 't7'", "{member}", {"tags": "t7"}),
 }
@@ -73,7 +77,13 @@ class Forms:
 
 
 TAGS = "concat('t', n % 50), concat('t', n % 7 + 50)"
-MYSQL = ("TIMESTAMP '2027-01-01 00:00:00' + INTERVAL n SECOND", f"JSON_ARRAY({TAGS})", "JSON_CONTAINS(tags, '\"t7\"')", "LIKE", "")
+MYSQL = (
+    "TIMESTAMP '2027-01-01 00:00:00' + INTERVAL n SECOND",
+    f"JSON_ARRAY({TAGS})",
+    "JSON_CONTAINS(tags, '\"t7\"')",
+    "LIKE",
+    "",
+)
 FORMS = {
     "sqlite": Forms(
         "(WITH RECURSIVE s(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s LIMIT {rows}) SELECT n FROM s)",
@@ -87,8 +97,11 @@ FORMS = {
     "postgres": Forms(
         "generate_series(0, {rows} - 1) AS n", "to_timestamp(1798761600 + n)", f"ARRAY[{TAGS}]", "tags @> '{t7}'"
     ),
-    "mysql": Forms("(WITH RECURSIVE k(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM k WHERE i < 999)"
-                   " SELECT a.i * 1000 + b.i AS n FROM k a, k b WHERE a.i * 1000 < {rows} ORDER BY n) AS s", *MYSQL),
+    "mysql": Forms(
+        "(WITH RECURSIVE k(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM k WHERE i < 999)"
+        " SELECT a.i * 1000 + b.i AS n FROM k a, k b WHERE a.i * 1000 < {rows} ORDER BY n) AS s",
+        *MYSQL,
+    ),
     "mariadb": Forms("(SELECT seq AS n FROM seq_0_to_{rows} WHERE seq < {rows}) AS s", *MYSQL),
     "duckdb": Forms(
         "range({rows}) AS s(n)", "to_timestamp(1798761600 + n)", f"[{TAGS}]", "list_contains(tags, 't7')", indexed=False
@@ -128,13 +141,13 @@ def fill_sql(engine: SqlEngine, rows: int) -> None:
 
 def fill_mongo(engine: Any, rows: int) -> None:
     regions = [None, "APAC", "EU", "EU", "US", "US", "US"]
-    engine.database.t.insert_many(
+    engine.connection.t.insert_many(
         {"placed": datetime.fromtimestamp(1798761600 + n, UTC), "total": n % 9973 / 10, "items": n % 11}
         | {"region": regions[n % 7], "email": f"user{n % 1000}@example.com", "tags": [f"t{n % 50}", f"t{n % 7 + 50}"]}
         for n in range(rows)
     )
     for key in ("placed", "email"):
-        engine.database.t.create_index(key)
+        engine.connection.t.create_index(key)
 
 
 def sides(engine: Any, workload: Workload, query: Query) -> list[Callable[[], Any]]:
@@ -146,7 +159,7 @@ def sides(engine: Any, workload: Workload, query: Query) -> list[Callable[[], An
 
     def total(chosen: Any, **options: Any) -> Any:
         sums = {"$group": {"_id": None, "count": {"$sum": 1}, "items": {"$sum": "$items"}}}
-        return list(engine.database.t.aggregate([{"$match": chosen}, sums], **options))
+        return list(engine.connection.t.aggregate([{"$match": chosen}, sums], **options))
 
     return [partial(total, engine.filter_of(query), collation=query["collation"]), partial(total, workload.mongo)]
 
@@ -183,7 +196,9 @@ def main() -> None:
                 cells = []
                 for workload in WORKLOADS.values():
                     command = [str(BUILD / "bin/stipule"), "compile", "-s", str(schema), workload.rule, "--to", target]
-                    ours, theirs = race(sides(engine, workload, json.loads(subprocess.check_output(command))), options.seconds)
+                    ours, theirs = race(
+                        sides(engine, workload, json.loads(subprocess.check_output(command))), options.seconds
+                    )
                     cells.append(f"{ours / theirs:.2f} ({theirs * 1000:.3g})")
                 print(f"| {target} | {' | '.join(cells)} |", flush=True)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "codegen/target_writer.hpp"
 #include "validator/json.hpp"
@@ -53,7 +54,8 @@ class Ambiguity {
   struct State {
     const std::vector<CharRange>* ranges = nullptr;
     Ways next;
-    bool entered = false;
+    bool loops = false;
+    bool in_round = false;  // of a loop, while its body is being followed
   };
 
   std::size_t add(State state) {
@@ -78,7 +80,7 @@ class Ambiguity {
   std::size_t add_repeat(const PatternNode& node, std::size_t next) {
     std::size_t entry = next;
     if (node.max == PatternNode::unbounded) {
-      entry = add({});
+      entry = add({.loops = true});
       const std::size_t body = add(node.children, entry);
       states_[entry].next = {body, next};
     }
@@ -95,10 +97,12 @@ class Ambiguity {
       ways.push_back(index);
       return true;
     }
-    if (state.entered) return follow(state.next.back(), ways);
-    state.entered = true;
-    const bool bounded = std::ranges::all_of(state.next, [&](std::size_t next) { return follow(next, ways); });
-    state.entered = false;
+    if (!state.loops) return std::ranges::all_of(state.next, [&](std::size_t next) { return follow(next, ways); });
+    const bool read_nothing = std::exchange(state.in_round, true);
+    if (!read_nothing && !follow(state.next.front(), ways)) return false;
+    state.in_round = false;
+    const bool bounded = follow(state.next.back(), ways);
+    state.in_round = read_nothing;
     return bounded;
   }
 

@@ -14,7 +14,7 @@ target_compile_definitions(stipule_tests PRIVATE
 target_link_libraries(stipule_tests PRIVATE
   stipule_intent stipule_compiler stipule_codegen fmt::fmt PkgConfig::re2 Threads::Threads
   Catch2::Catch2WithMain)
-add_dependencies(stipule_tests stipule stipule_sqlite example_ask example_match)
+add_dependencies(stipule_tests stipule stipule_sqlite example_ask example_backend example_match)
 
 add_test(NAME validator COMMAND stipule_tests [validator])
 add_test(NAME compiler COMMAND stipule_tests [compiler])

@@ -15,6 +15,12 @@ std::string bind_text(const Subject& s, std::string text) {
   return fmt::format("decodeURLComponent({})", usual::bind_text(s, encoded));
 }
 
+// It misreads the year 0, in which the first day of the year 1 starts east of Greenwich. No stored time is that early.
+Value encode(Kind kind, const Value& value) {
+  constexpr std::int64_t year_1 = -62'135'596'800'000'000;
+  return encode_without_zone(kind, kind == Kind::timestamp ? std::max(std::get<std::int64_t>(value), year_1) : value);
+}
+
 // IN compares the bits of doubles, and would cut each to fit a Decimal column.
 Result<std::string> one_of(const Subject& s) {
   if (s.kind != Kind::number) return usual::one_of(s);
@@ -76,7 +82,7 @@ constinit const SqlDialect clickhouse_dialect{
     .holds_all = "hasAll({0}, {1})",
     .one_of = one_of,
     .inside = inside,
-    .encode = encode_without_zone,
+    .encode = encode,
     .bind_text = bind_text,
     .quote = [](std::string_view name) { return backslash_quoted(name, '`'); },
 };

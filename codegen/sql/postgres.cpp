@@ -94,6 +94,8 @@ constinit const SqlDialect postgres_dialect{
     .is_not_nan = "{0} <> 'NaN'::float8",
     .as_text = "{0}::text",
     .as_bytes = R"({0} COLLATE "C")",
+    // Two citext columns would ignore case.
+    .as_other_bytes = "({0})::text",
     .as_micros = "extract(epoch FROM {0}) * 1000000",
     .list_size = "coalesce(cardinality({0}), 0)",
     .substrings = {"starts_with({0}, {1})", "right({0}, length({1})) = {1}", "strpos({0}, {1}) > 0"},

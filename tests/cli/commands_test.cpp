@@ -53,7 +53,7 @@ TEST_CASE("each command prints its result", "[cli]") {
       {"stipule compile -s s.json 'id > 2' --to bytecode >p && stipule disasm p | tail -n 3",
        "  0  int_compare    id > 2  ? 1 : 2\n  1  accept\n  2  reject\n"},
       {"stipule compile -s s.json 'id > 2' --to sqlite",
-       "{\"where\":\"(`id` IS NOT NULL AND `id` > CAST(? AS INTEGER))\",\"params\":[2]}\n"},
+       "{\"where\":\"(`id` > CAST(? AS INTEGER) AND `id` IS NOT NULL)\",\"params\":[2]}\n"},
       {"stipule infer r.jsonl >i.json && stipule filter -s i.json \"placedAt > 2026-12-20 and tags contains 'gift'\" "
        "--count r.jsonl",
        "1\n"},
@@ -63,6 +63,8 @@ TEST_CASE("each command prints its result", "[cli]") {
       {R"(echo '{"total":NaN}' | stipule filter -s s.json 'total is null' --json | cut -c-30)",
        R"({"matches":["{\"total\":NaN}"])"
        "\n"},
+      {"example_backend", "(&(!(team=ops \\28night\\29))(mail=*))\n"},
+      {"stipule compile -s s.json 'id = 2' --to postgrest", "and=(id.eq.2)\n"},
       {"example_match", "acme: match\nother: no match\n"},
   };
   for (const auto& [script, expected] : cases) {
@@ -83,6 +85,8 @@ TEST_CASE("each failure has its exit status and its cause, as text and as JSON",
       {"stipule chek", 2, "did you mean `check`?"},
       {"stipule check -s s.json", 2, "RULE is required"},
       {"stipule compile -s s.json true --to oracle", 2, "oracle"},
+      {"stipule compile -s s.json true --to mongo --alias o", 2, "are for SQL, not for mongo"},
+      {"stipule compile -s s.json true --to spark --table t --select totl", 2, "did you mean `total`?"},
       {"stipule check -s nowhere.json true", 2, "cannot read `nowhere.json`: No such file"},
       {"stipule check -s r.jsonl true", 2, "bad-schema"},
       {"stipule filter -s s.json true .", 2, "Is a directory"},
@@ -129,6 +133,12 @@ TEST_CASE("the README's program is the example, and it works with the real model
   const Ran ran = shell("example_ask");
   INFO(ran.err);
   CHECK(ran.out.starts_with("cartTotal >= 50 and region = \"EU\"\nmatch\n(("));
+}
+
+TEST_CASE("the SQL page shows what the command prints", "[cli]") {
+  const std::string command = "stipule compile -s examples/orders.schema.json 'items between 2 and 5' --to mysql";
+  const Ran ran = shell("cd " STIPULE_SOURCE "; " + command);
+  CHECK(has(read_whole(STIPULE_SOURCE "/docs/sql.md"), command + "\n" + ran.out + "```"));
 }
 
 TEST_CASE("the language reference has every operator", "[cli]") {

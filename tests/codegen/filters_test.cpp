@@ -35,7 +35,7 @@ TEST_CASE("a pattern is rewritten or refused for an engine that backtracks", "[c
         R"(^https?://[^/]+/.*\.pdf$)", "error.*disk.*full", R"(^(\w+\s)*\w+$)", "^.{8,255}$"})
     CHECK(written(usual) != "refused");
   for (const char* risky : {"^(a+)+$", "^(a|a)*$", "^(a*)*b", R"(^(\w+\s?)*$)", "^(a?){30}a{30}$", "^a*a*[ab]*c",
-                            "x.*a[0-9]*b.*c", "^(|){40}a"})
+                            "x.*a[0-9]*b.*c", "^(|){40}a", R"(^\w*\d*x)"})
     CHECK(written(risky) == "refused");
 }
 

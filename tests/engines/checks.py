@@ -12,7 +12,9 @@ SQL = ("sqlite", "postgres", "mysql", "mariadb", "duckdb", "clickhouse", "spark"
 
 @functools.lru_cache(maxsize=8)
 def _cases(arguments, text):
-    return subprocess.run([BUILD / "bin/engine_cases", *arguments], input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.run(
+        [BUILD / "bin/engine_cases", *arguments], input=text, text=True, stdout=subprocess.PIPE, check=True
+    ).stdout
 
 
 def cases(*arguments, **given):
@@ -21,7 +23,9 @@ def cases(*arguments, **given):
 
 def table_of(fields, rows, **settings):
     """From plain values."""
-    return Table({"fields": fields, **settings}, [{name: json.dumps(value) for name, value in row.items()} for row in rows])
+    return Table(
+        {"fields": fields, **settings}, [{name: json.dumps(value) for name, value in row.items()} for row in rows]
+    )
 
 
 def as_case(rule):
@@ -44,7 +48,7 @@ def expected(table, rules):
 
 
 def refusals_of_agreeing(engine, table, rules, answers=None):
-    """Asserts that each rule is refused, or is true on the expected rows and false on all others. Returns the refusals."""
+    """Asserts that each rule that is not refused is true on the expected rows, and false on all others."""
     answers = expected(table, rules) if answers is None else answers
     queries = compiled(engine, table, rules)
     run = [n for n, query in enumerate(queries) if "refused" not in query]

@@ -94,7 +94,9 @@ class Table:
 
     def inside(self, row: Row) -> list[tuple[list[str], str]]:
         """The path and JSON text of each member of `doc`."""
-        return [(field.column_path, field.text(row)) for field in self.fields if field.column_path and field.name in row]
+        return [
+            (field.column_path, field.text(row)) for field in self.fields if field.column_path and field.name in row
+        ]
 
 
 def json_document(members: list[tuple[list[str], str]]) -> str:

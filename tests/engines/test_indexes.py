@@ -23,9 +23,32 @@ FIELDS = {
 }
 PARAMS = {"word": "string", "words": "string[]", "counts": "integer[]"}
 BINDINGS = {"now": "2027-01-05T12:00:00Z", "params": {"word": "k0100", "words": ["k0100", "k0101"], "counts": [5, 6]}}
-TESTS = ["i = 5", "i in (5, 6)", "i between 5 and 9", "i > 2990", "x < 3.5", "x in (1.5, 2)", "s = 'k0100'", "s = :word"]
-TESTS += ["s in ('k0100', 'k0101')", "t = 2027-01-05", "t < now", "d = 2027-01-05", "e < 'c'", "own = 'a'", "unix = now/d"]
-TESTS += [f"id = '{uuid.UUID(int=5)}'", "price between 1 and 2", "price = 2", "i = 5 and not s contains 'x'", "i in :counts"]
+TESTS = [
+    "i = 5",
+    "i in (5, 6)",
+    "i between 5 and 9",
+    "i > 2990",
+    "x < 3.5",
+    "x in (1.5, 2)",
+    "s = 'k0100'",
+    "s = :word",
+]
+TESTS += [
+    "s in ('k0100', 'k0101')",
+    "t = 2027-01-05",
+    "t < now",
+    "d = 2027-01-05",
+    "e < 'c'",
+    "own = 'a'",
+    "unix = now/d",
+]
+TESTS += [
+    f"id = '{uuid.UUID(int=5)}'",
+    "price between 1 and 2",
+    "price = 2",
+    "i = 5 and not s contains 'x'",
+    "i in :counts",
+]
 
 BY_BYTES = ["s in :words", "s starts with 'k010'", "s starts with :word", "s between 'k0100' and 'k0105'"]
 
@@ -52,7 +75,6 @@ def unindexed(engine):
 def test_ordinary_indexes(engine, unindexed):
     # This one shows that the check can fail.
     assert (found := unindexed([*TESTS, "s contains '010'"])) == ["s contains '010'"], found
-    
 
 
 def test_text_with_an_index_by_bytes(engine, unindexed):
@@ -62,6 +84,16 @@ def test_text_with_an_index_by_bytes(engine, unindexed):
         engine.run(f"ALTER TABLE t MODIFY s VARCHAR(200) COLLATE {engine.binary_collation}")
     scans = {"mariadb": BY_BYTES[:1], "postgrest": BY_BYTES[-1:]}
     assert (found := unindexed(BY_BYTES)) == scans.get(engine.target, []), found
+
+
+@pytest.mark.on("sqlite")
+def test_a_column_that_ignores_case(engine):
+    table = table_of({"s": "string"}, [])
+    engine.load(table)
+    [query] = compiled(engine, table, ["s = 'a'"])
+    assert not engine.is_indexed(query)
+    engine.run("CREATE INDEX i ON t (s COLLATE BINARY)")
+    assert engine.is_indexed(query)
 
 
 # The indexes that docs/sql.md names.

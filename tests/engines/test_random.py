@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from decimal import Decimal
 
 import pytest
 
@@ -64,13 +65,21 @@ def inside_a_column(engine, table):
     keys = {"value": ["it's", "é/\\%s ?"], "i": ["http.status"], "x": ["0"], "path": ["$a", "b[0]"], "e": ["a~b"]}
     for name in table.schema["fields"]:
         path = keys.get(name, name.split("."))
-        settings(table, name).update(column="doc", columnPath=[".".join(path)] if engine.target == "clickhouse" else path)
+        settings(table, name).update(
+            column="doc", columnPath=[".".join(path)] if engine.target == "clickhouse" else path
+        )
     store_as_unix(table, "t", "unixMilliseconds")
     if engine.target in ("mysql", "mariadb", "duckdb"):
         store_as_unix(table, "now", "unixMicroseconds")
     if engine.target == "postgres":
         # It fails on an offset of 16 hours or more.
         rewrite(table, "now", lambda text: text.replace("2027-03-29T00:00:00+23:00", "2027-03-28T01:00:00Z"))
+
+
+def digits(value):
+    if isinstance(value, list):
+        return [digits(element) for element in value]
+    return Decimal(repr(value)) if isinstance(value, float) else value
 
 
 def run(engine, layout, count, record_property):
@@ -83,7 +92,9 @@ def run(engine, layout, count, record_property):
     assert sum(0 < len(ids) < len(table.rows) for ids in answers) > count / 2
     refused = len(refusals_of_agreeing(engine, table, rules, answers))
     place = layout.__name__.replace("_", " ")
-    record_property("result", f"{engine.target} {engine.version}, {place}: {count} rules, {refused} refused, no mismatch")
+    record_property(
+        "result", f"{engine.target} {engine.version}, {place}: {count} rules, {refused} refused, no mismatch"
+    )
     # PostgREST cannot compare two columns, and tests little inside one.
     share = 0.02 if engine.target != "postgrest" else 0.8 if layout is inside_a_column else 0.15
     assert refused <= max(count * share, 10)
@@ -100,3 +111,13 @@ def test_fields_in_other_types(engine, pytestconfig, record_property):
 @pytest.mark.on(*CLASSES.keys() - {"spark"})
 def test_fields_inside_a_column(engine, pytestconfig, record_property):
     run(engine, inside_a_column, pytestconfig.getoption("rules") // 2, record_property)
+
+
+@pytest.mark.on("postgres")
+def test_types_that_the_schema_does_not_name(engine, monkeypatch):
+    engine.run("CREATE EXTENSION citext; CREATE TYPE level AS ENUM ('unlisted', 'low', 'HIGH', 'Mid')")
+    monkeypatch.setattr(engine, "types", engine.types | {"string": "citext", "enum": "level", "number": "numeric"})
+    monkeypatch.setattr(engine, "hostile_collation", "")
+    # PostgreSQL keeps only 15 digits when it stores a double as numeric.
+    monkeypatch.setattr(engine, "cell", lambda field, row: digits(field.value(row)))
+    assert refusals_of_agreeing(engine, *draw(engine, 1000)) == []

@@ -26,6 +26,14 @@ TEST_CASE("JSON Schema in Pydantic's style", "[validator]") {
   CHECK(check(schema, "lines.age > 1").error().message() == "`lines` cannot be tested: it is a list of objects");
 }
 
+TEST_CASE("how a field is stored is part of the schema and of its hash", "[validator]") {
+  const std::string stored =
+      R"({"fields":{"a":{"kind":"timestamp","column":"c","columnPath":["k"],"storedAs":"unixSeconds"}}})";
+  CHECK(must(Schema::parse(stored)).to_json() == stored);
+  CHECK(must(Schema::parse(stored)).hash() !=
+        must(Schema::parse(R"({"fields":{"a":{"kind":"timestamp","column":"c"}}})")).hash());
+}
+
 TEST_CASE("JSON Schema in Zod's style", "[validator]") {
   const Schema schema =
       must(Schema::parse(R"({"$ref": "#/definitions/Order", "definitions": {"Order": {"type": "object", "properties": {
@@ -56,6 +64,10 @@ TEST_CASE("a bad schema is refused with its cause", "[validator]") {
       {R"({"fields": {"a": "strng"}})", "did you mean `string`?"},
       {R"({"fields": {"a": {"kind": "string", "ignorecase": true}}})", "did you mean `ignoreCase`?"},
       {R"({"fields": {"a": {"kind": "integer", "ordered": true}}})", "only an enum"},
+      {R"({"fields": {"a": {"kind": "timestamp", "storedAs": "unixSecond"}}})", "did you mean `unixSeconds`?"},
+      {R"({"fields": {"a": {"kind": "date", "storedAs": "unixSeconds"}}})", "only for the kind `timestamp`"},
+      {R"({"fields": {"a": {"kind": "string", "storedAs": "uuid", "columnPath": ["b"]}}})", "lies inside its column"},
+      {R"({"fields": {"a": {"kind": "string", "columnPath": []}}})", "at least one key"},
       {R"({"fields": {"a": {"enum": []}}})", "no values"},
       {R"({"fields": {"a": {"enum": ["x", "x"]}}})", "listed twice"},
       {R"({"fields": {"a": "date[]"}})", "list of times"},

@@ -17,13 +17,13 @@ class Clickhouse(SqlEngine):
     types |= {"uuid": "UUID", "own enum": "Enum({})"}
 
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
-        self.session = cleanup.enter_context(Session(str(folder)))
+        self.connection = cleanup.enter_context(Session(str(folder)))
         self.run("SET session_timezone = 'Asia/Kathmandu', max_threads = 1, date_time_input_format = 'best_effort'")
         self.run("SET output_format_json_quote_64bit_integers = 0")
         self.version = self.run("SELECT version()")[0][0]
 
     def run(self, sql: str, params: Any = None, style: str = "native") -> list[Any]:
-        result = self.session.query(sql, "JSONCompactEachRow", params=params or None)
+        result = self.connection.query(sql, "JSONCompactEachRow", params=params or None)
         return [json.loads(line) for line in result.bytes().splitlines()]
 
     def quote(self, name: str) -> str:

@@ -20,7 +20,9 @@ class Duckdb(SqlEngine):
     hostile_collation = " COLLATE NOCASE.NOACCENT"
 
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
-        self.connection = cleanup.enter_context(duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}))
+        self.connection = cleanup.enter_context(
+            duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+        )
         self.run("SET TimeZone = 'Asia/Kathmandu'")
 
     def run(self, sql: str, params: Any = None, style: str = "native") -> list[Any]:

@@ -24,11 +24,11 @@ class Mongo(Engine):
         client: Any = pymongo.MongoClient(f"mongodb://{quote(socket, safe='')}", serverSelectionTimeoutMS=2000)
         self.version = serve([*command, "--quiet"], folder, cleanup, client.server_info)["version"]
         cleanup.callback(client.close)
-        self.database = client.stipule
+        self.connection = client.stipule
 
     def load(self, table: Table, hostile: bool = True) -> None:
-        self.database.t.drop()
-        self.database.create_collection("t", collation={"locale": "en", "strength": 1} if hostile else None)
+        self.connection.t.drop()
+        self.connection.create_collection("t", collation={"locale": "en", "strength": 1} if hostile else None)
         documents = []
         for number, row in enumerate(table.rows):
             documents.append({"_id": number})
@@ -39,20 +39,22 @@ class Mongo(Engine):
                     place = place.setdefault(key, {})
                 value = field.value(row)
                 place[last] = str(value) if type(value) is date else value
-        self.database.t.insert_many(documents)
+        self.connection.t.insert_many(documents)
         for field in table.own_columns:
-            self.database.t.create_index(field.column, collation={"locale": "simple"})
+            self.connection.t.create_index(field.column, collation={"locale": "simple"})
 
     def filter_of(self, query: Query) -> Any:
         return json_util.loads(json.dumps(query["filter"]), json_options=EXTENDED)
 
     def find(self, query: Query, negated: bool = False) -> Any:
         chosen = self.filter_of(query)
-        return self.database.t.find({"$nor": [chosen]} if negated else chosen, ["_id"], collation=query["collation"])
+        return self.connection.t.find({"$nor": [chosen]} if negated else chosen, ["_id"], collation=query["collation"])
 
     def select(self, query: Query, negated: bool = False) -> list[int]:
         return sorted(document["_id"] for document in self.find(query, negated))
 
     def is_indexed(self, query: Query) -> bool:
         work = self.find(query).explain()["executionStats"]
-        return bool(max(work["totalKeysExamined"], work["totalDocsExamined"]) * 2 < self.database.t.count_documents({}))
+        return bool(
+            max(work["totalKeysExamined"], work["totalDocsExamined"]) * 2 < self.connection.t.count_documents({})
+        )

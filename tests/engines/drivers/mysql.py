@@ -26,15 +26,23 @@ class Mysql(SqlEngine):
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
         (folder / "data").mkdir()
         socket = str(folder / "socket")
-        options = ["--no-defaults", "--user=root", f"--datadir={folder}/data", f"--socket={socket}", "--skip-networking"]
+        options = [
+            "--no-defaults",
+            "--user=root",
+            f"--datadir={folder}/data",
+            f"--socket={socket}",
+            "--skip-networking",
+        ]
         options += ["--default-time-zone=+05:45", "--skip-log-bin", "--innodb-flush-log-at-trx-commit=0"]
         options += ["--innodb-buffer-pool-size=1G", "--innodb-doublewrite=0", "--performance-schema=0"]
         login: dict[str, Any] = {"unix_socket": socket, "user": "root", "charset": "utf8mb4", "autocommit": True}
-        self.plain = serve(self.server(options), folder, cleanup, lambda: pymysql.connect(**login))
-        cleanup.callback(self.plain.close)
+        self.connection = serve(self.server(options), folder, cleanup, lambda: pymysql.connect(**login))
+        cleanup.callback(self.connection.close)
         self.run("CREATE DATABASE stipule CHARACTER SET utf8mb4")
         self.run("USE stipule")
-        self.prepared = mysql.connector.connect(**login, database="stipule", collation="utf8mb4_general_ci", ssl_disabled=True)
+        self.prepared = mysql.connector.connect(
+            **login, database="stipule", collation="utf8mb4_general_ci", ssl_disabled=True
+        )
         cleanup.callback(self.prepared.close)
         self.version = self.run("SELECT version()")[0][0].split("-")[0]
 
@@ -45,7 +53,7 @@ class Mysql(SqlEngine):
 
     def run(self, sql: str, params: Any = None, style: str = "native") -> list[Any]:
         prepares = params is not None and style != "format"
-        with self.prepared.cursor(prepared=True) if prepares else self.plain.cursor() as cursor:
+        with self.prepared.cursor(prepared=True) if prepares else self.connection.cursor() as cursor:
             cursor.execute(sql, params)
             return list(cursor.fetchall()) if cursor.description else []
 
@@ -63,7 +71,10 @@ class Mysql(SqlEngine):
         self.run("ANALYZE TABLE t")
 
     def is_indexed(self, query: Query) -> bool:
-        return any(row[2] in ("t", "e") and row[4] in ("ref", "range") for row in self.statement(query, "EXPLAIN FORMAT=TRADITIONAL"))
+        return any(
+            row[2] in ("t", "e") and row[4] in ("ref", "range")
+            for row in self.statement(query, "EXPLAIN FORMAT=TRADITIONAL")
+        )
 
 
 class Mariadb(Mysql):

@@ -27,13 +27,17 @@ class Postgres(SqlEngine):
         os.chown(folder, user or -1, -1)
         programs = subprocess.check_output(["pg_config", "--bindir"], text=True).strip()
         setup = ["--no-sync", "--username=test", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8"]
-        subprocess.run([f"{programs}/initdb", "data", *setup], check=True, stdout=subprocess.DEVNULL, cwd=folder, user=user)
+        subprocess.run(
+            [f"{programs}/initdb", "data", *setup], check=True, stdout=subprocess.DEVNULL, cwd=folder, user=user
+        )
         settings = ["jit=off", "TimeZone=Asia/Kathmandu", "DateStyle=SQL,DMY", "dynamic_shared_memory_type=mmap"]
         self.connection = serve(
             [f"{programs}/postgres", "-D", "data", "-F", "-k", str(folder), "-h", "", *(f"-c{s}" for s in settings)],
             folder,
             cleanup,
-            lambda: psycopg.connect(host=str(folder), user="test", dbname="postgres", autocommit=True, prepare_threshold=None),
+            lambda: psycopg.connect(
+                host=str(folder), user="test", dbname="postgres", autocommit=True, prepare_threshold=None
+            ),
             user,
         )
         cleanup.callback(self.connection.close)

@@ -10,7 +10,17 @@ from tests.engines.drivers.base import Query
 from tests.engines.drivers.postgres import Postgres
 from tests.engines.table import Field, Table
 
-OPERATORS = {"eq": "=", "neq": "<>", "gt": ">", "gte": ">=", "lt": "<", "lte": "<=", "match": "~", "cs": "@>", "ov": "&&"}
+OPERATORS = {
+    "eq": "=",
+    "neq": "<>",
+    "gt": ">",
+    "gte": ">=",
+    "lt": "<",
+    "lte": "<=",
+    "match": "~",
+    "cs": "@>",
+    "ov": "&&",
+}
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -77,7 +87,9 @@ class Postgrest(Postgres):
         self.run("CREATE EXTENSION citext")
 
     def type_of(self, field: Field, hostile: bool) -> str:
-        return "citext" if hostile and field.storage == "string" and not field.is_list else super().type_of(field, hostile)
+        return (
+            "citext" if hostile and field.storage == "string" and not field.is_list else super().type_of(field, hostile)
+        )
 
     def load(self, table: Table, hostile: bool = True) -> None:
         self.arrays = {field.column for field in table.own_columns if field.is_list}

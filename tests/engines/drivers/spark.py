@@ -37,32 +37,36 @@ class Spark(SqlEngine):
             "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
             "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
         }
-        self.session = SparkSession.builder.config(map=settings).getOrCreate()
-        cleanup.callback(self.session.stop)
-        self.version = self.session.version
+        self.connection = SparkSession.builder.config(map=settings).getOrCreate()
+        cleanup.callback(self.connection.stop)
+        self.version = self.connection.version
 
     def run(self, sql: str, params: Any = None, style: str = "native") -> list[Any]:
-        return list(self.session.sql(sql, params or None).collect())
+        return list(self.connection.sql(sql, params or None).collect())
 
     def list_of(self, element: str) -> str:
         return f"ARRAY<{element}>"
 
     def load(self, table: Table, hostile: bool = True) -> None:
         fields = table.own_columns
-        rows = [{"row_id": n} | {field.column: field.value(row) for field in fields} for n, row in enumerate(table.rows)]
+        rows = [
+            {"row_id": n} | {field.column: field.value(row) for field in fields} for n, row in enumerate(table.rows)
+        ]
         source = self.folder / "rows.json"
         source.write_text("\n".join(json.dumps(row, default=str) for row in rows))
         plain = self.columns(table, hostile)
         collated = re.sub(r"\bSTRING\b", "STRING COLLATE UNICODE_CI_AI_RTRIM", plain) if hostile else plain
         self.run("DROP TABLE IF EXISTS t")
         self.run(f"CREATE TABLE t ({collated}) USING parquet")
-        self.session.read.json(str(source), plain, mode="FAILFAST").write.insertInto("t")
+        self.connection.read.json(str(source), plain, mode="FAILFAST").write.insertInto("t")
 
     def select_both(self, queries: list[Query]) -> list[tuple[list[int], list[int]]]:
         """A query takes Spark a tenth of a second, so most run side by side, as columns of one SELECT."""
         answers: dict[int, tuple[list[int], list[int]]] = {}
         for alias in {query["alias"] for query in queries}:
-            batch = [n for n, query in enumerate(queries) if query["placeholders"] == "qmark" and query["alias"] == alias]
+            batch = [
+                n for n, query in enumerate(queries) if query["placeholders"] == "qmark" and query["alias"] == alias
+            ]
             # Generating code for so many columns would take longer than all the rest.
             self.run("SET spark.sql.codegen.wholeStage = false")
             self.run("SET spark.sql.codegen.factoryMode = NO_CODEGEN")
