@@ -44,17 +44,18 @@ struct Ldap {
   }
 };
 
-Result<std::string> run() {
+Result<void> run() {
   STIPULE_TRY(auto schema,
               Schema::parse(R"({"fields": {"team": "string", "mail": "string"}, "params": {"mine": "string"}})"));
   STIPULE_TRY(auto rule, check(schema, "team != :mine and mail is not null"));
   STIPULE_TRY(auto bound, Bound::make(rule, Bindings{}.set("mine", "ops (night)")));
-  return Ldap{schema, bound}(rule.condition());
+  STIPULE_TRY(auto filter, Ldap{schema, bound}(rule.condition()));
+  std::cout << filter << '\n';  // (&(!(team=ops \28night\29))(mail=*))
+  return success();
 }
 
 int main() {
-  const auto filter = run();
-  if (filter) std::cout << filter.value() << '\n';  // (&(!(team=ops \28night\29))(mail=*))
-  if (!filter) std::cerr << to_string(filter.error());
-  return filter ? 0 : 1;
+  const auto result = run();
+  if (!result) std::cerr << to_string(result.error());
+  return result ? 0 : 1;
 }
