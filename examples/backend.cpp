@@ -54,8 +54,11 @@ Result<void> run() {
   return success();
 }
 
-int main() {
+int main() try {
   const auto result = run();
   if (!result) std::cerr << to_string(result.error());
   return result ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
 }
