@@ -5,6 +5,8 @@
 #include "stipule/eval.hpp"
 #include "stipule/filter.hpp"
 #include "stipule/infer.hpp"
+#include "stipule/mongo.hpp"
+#include "stipule/postgrest.hpp"
 #include "stipule/predicate.hpp"
 #include "stipule/program.hpp"
 #include "stipule/record.hpp"
