@@ -7,6 +7,7 @@
 
 #include "codegen/target_writer.hpp"
 #include "validator/json.hpp"
+#include "validator/pattern.hpp"
 
 namespace stipule::codegen {
 namespace {
@@ -137,17 +138,79 @@ const std::vector<CharRange>* looped_class(const PatternNode& item) {
   return loops && item.children.front().type == Type::chars ? &item.children.front().ranges : nullptr;
 }
 
+// `(\w|-)` as one class, whose loop takes none of the engine's stack.
+PatternNode with_classes(PatternNode node) {
+  for (PatternNode& child : node.children) child = with_classes(std::move(child));
+  if (node.type == Type::sequence && node.children.size() == 1) return std::move(node.children.front());
+  const auto is_class = [](const PatternNode& option) { return option.type == Type::chars; };
+  if (node.type != Type::choice || !std::ranges::all_of(node.children, is_class)) return node;
+  std::vector<CharRange> all;
+  for (const PatternNode& option : node.children) all.insert(all.end(), option.ranges.begin(), option.ranges.end());
+  return {Type::chars, normalised(std::move(all))};
+}
+
+bool is_inside(const std::vector<CharRange>& loop, const PatternNode& item) {
+  return item.type == Type::chars &&
+         std::ranges::all_of(item.ranges, [&](CharRange part) { return holds(loop, part); });
+}
+
+// `.*\d+` is `.*\d`, since the wider loop can read the other digits.
+std::vector<PatternNode> without_inner_loops(const std::vector<PatternNode>& items) {
+  std::vector<PatternNode> kept;
+  const auto is_absorbed = [](const PatternNode& item, const PatternNode& beside) {
+    const std::vector<CharRange>* loop = looped_class(beside);
+    return loop != nullptr && looped_class(item) != nullptr && is_inside(*loop, item.children.front());
+  };
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    const PatternNode& item = items[at];
+    if ((!kept.empty() && is_absorbed(item, kept.back())) ||
+        (at + 1 < items.size() && is_absorbed(item, items[at + 1]))) {
+      kept.insert(kept.end(), static_cast<std::size_t>(item.min), item.children.front());
+    } else {
+      kept.push_back(item);
+    }
+  }
+  return kept;
+}
+
+// Whether, of these words, the one that starts first also ends first. It does unless one can stand inside another.
+bool are_apart(const std::vector<CharRange>& loop, const PatternNode& choice) {
+  const auto letters = [](const PatternNode& word) {
+    return word.type == Type::sequence ? Items{word.children} : Items{&word, 1};
+  };
+  const auto meet = [](const PatternNode& a, const PatternNode& b) {
+    return std::ranges::any_of(a.ranges, [&](CharRange x) {
+      return std::ranges::any_of(b.ranges, [&](CharRange y) { return x.first <= y.last && y.first <= x.last; });
+    });
+  };
+  for (const PatternNode& word : choice.children) {
+    const Items outer = letters(word);
+    if (outer.empty() || !std::ranges::all_of(outer, [&](const PatternNode& item) { return is_inside(loop, item); }))
+      return false;
+    for (const PatternNode& other : choice.children) {
+      const Items inner = letters(other);
+      if (inner.size() < outer.size() &&
+          std::search(outer.begin(), outer.end(), inner.begin(), inner.end(), meet) != outer.end())
+        return false;
+    }
+  }
+  return true;
+}
+
 // In `.*b.*`, the first `b` is as good as any, since the second loop can read all that the first could. This returns
 // the position of the second loop where the items begin so, and else 0.
 std::size_t find_twin_loop(Items items) {
   const std::vector<CharRange>* loop = looped_class(items.front());
   if (loop == nullptr) return 0;
-  const auto is_inside = [&](const PatternNode& item) {
-    return item.type == Type::chars &&
-           std::ranges::all_of(item.ranges, [&](CharRange part) { return holds(*loop, part); });
-  };
   std::size_t at = 1;
-  while (at < items.size() && is_inside(items[at])) ++at;
+  const auto skip = [&](bool letters) {
+    while (at < items.size() && (items[at].type == Type::word_boundary || (letters && is_inside(*loop, items[at]))))
+      ++at;
+  };
+  skip(false);
+  const bool is_choice = at < items.size() && items[at].type == Type::choice && are_apart(*loop, items[at]);
+  at += is_choice ? 1 : 0;
+  skip(!is_choice);
   const std::vector<CharRange>* twin = at < items.size() ? looped_class(items[at]) : nullptr;
   return twin != nullptr && *twin == *loop ? at : 0;
 }
@@ -160,7 +223,7 @@ Result<void> check_ways(Items items) {
 
 Result<std::string> write_option(const PatternNode& option, const PatternSyntax& syntax) {
   const auto write = [&](Items part) { return write_pattern({.children = {part.begin(), part.end()}}, syntax); };
-  const std::vector<PatternNode> items = trimmed(option);
+  const std::vector<PatternNode> items = without_inner_loops(trimmed(with_classes(option)));
   std::string out;
   Items rest = items;
   for (std::size_t at = 0; at < rest.size();) {

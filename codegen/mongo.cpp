@@ -31,6 +31,9 @@ std::string call(std::string_view op, const std::vector<std::string>& arguments)
   return object(op, json_list(arguments));
 }
 std::string literal(std::string_view json) { return object("$literal", json); }
+std::string each_of(std::string_view list, std::string_view step) {
+  return object("$map", JsonObject{}.raw("input", list).raw("in", step).str());
+}
 
 Filter group(std::string_view op, const std::vector<Filter>& members) {
   if (members.empty()) return {op == "$and" ? "{}" : R"({"$nor":[{}]})"};
@@ -47,6 +50,11 @@ std::vector<std::string> keys_of(const Field& field) {
   for (const char c : field.column) c == '.' ? void(keys.emplace_back()) : keys.back().push_back(c);
   keys.insert(keys.end(), field.column_path.begin(), field.column_path.end());
   return keys;
+}
+
+// A Decimal128 and a UUID compare as the double and the text that they read as.
+std::string_view conversion_of(const Field& field) {
+  return field.stored_as == StoredAs::numeric ? "$toDouble" : field.stored_as == StoredAs::uuid ? "$toString" : "";
 }
 
 // Empty where a key would be read as something else.
@@ -66,6 +74,8 @@ std::string value_of(const Field& field) {
     for (const std::string& key : keys_of(field))
       value = object("$getField", JsonObject{}.raw("field", literal(json_string(key))).raw("input", value).str());
   }
+  if (const std::string_view convert = conversion_of(field); !convert.empty())
+    value = field.list ? each_of(value, object(convert, R"("$$this")")) : object(convert, value);
   return call("$ifNull", {value, field.list ? "[]" : "null"});
 }
 
@@ -87,15 +97,23 @@ std::string encode(const Field& field, const Value& value) {
 }
 
 // The value, or for a list one of its elements, passes the operator.
-Filter test(const Field& field, std::string_view op, const std::string& operand) {
-  if (const std::string path = dotted_path(field); !path.empty()) return {object(path, object(op, operand))};
+Filter test_in_expression(const Field& field, std::string_view op, const std::string& operand) {
   const std::string value = field.list ? R"("$$this")" : value_of(field);
   const std::string passes =
       op == "$regex" ? object("$regexMatch", JsonObject{}.raw("input", value).raw("regex", literal(operand)).str())
                      : call(op, {value, literal(operand)});
   if (!field.list) return {object("$expr", call("$and", {is_present(field), passes}))};
-  const std::string each = object("$map", JsonObject{}.raw("input", value_of(field)).raw("in", passes).str());
-  return {object("$expr", call("$anyElementTrue", {each}))};
+  return {object("$expr", call("$anyElementTrue", {each_of(value_of(field), passes)}))};
+}
+
+Filter test(const Field& field, std::string_view op, const std::string& operand) {
+  const std::string path = dotted_path(field);
+  if (path.empty() || !conversion_of(field).empty()) return test_in_expression(field, op, operand);
+  return {object(path, object(op, operand))};
+}
+
+bool has_repeat(const PatternNode& node) {
+  return node.type == PatternNode::Type::repeat || std::ranges::any_of(node.children, has_repeat);
 }
 
 Result<Filter> search(const Field& field, const Result<std::string>& pattern) {
@@ -140,7 +158,8 @@ class MongoWriter : public TargetWriter<MongoWriter, Filter> {
   }
   Result<Filter> operator()(const Exists& t) {
     const Field& tested = field(t.field);
-    if (dotted_path(tested).empty()) return Filter{object("$expr", is_present(tested))};
+    if (dotted_path(tested).empty() || !conversion_of(tested).empty())
+      return Filter{object("$expr", is_present(tested))};
     return tested.kind == Kind::number ? test(tested, "$nin", std::string{missing_number})
                                        : test(tested, "$ne", "null");
   }
@@ -158,7 +177,11 @@ class MongoWriter : public TargetWriter<MongoWriter, Filter> {
     if (const Value end = successor(text); end != Value{}) bounds.push_back(test(field(t.field), "$lt", to_json(end)));
     return group("$and", bounds);
   }
-  Result<Filter> operator()(const Matches& t) { return search(field(t.field), write_regex(pcre, *t.pattern)); }
+  // A repeat can reach PCRE's limits on a few kilobytes. `$regex` then drops the document, and `$regexMatch` fails.
+  Result<Filter> operator()(const Matches& t) {
+    STIPULE_TRY(const std::string pattern, write_regex(pcre, *t.pattern));
+    return (has_repeat(*t.pattern) ? test_in_expression : test)(field(t.field), "$regex", json_string(pattern));
+  }
   Result<Filter> operator()(const Holds& t) {
     if (!t.all) return compare(field(t.field), Relation::equal, values(t.values), t.ignore_case);
     std::vector<Filter> each;

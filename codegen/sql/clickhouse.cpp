@@ -26,7 +26,7 @@ Result<std::string> one_of(const Subject& s) {
   if (s.kind != Kind::number) return usual::one_of(s);
   Subject doubles = s;
   doubles.column = fill(s.dialect.cast, s.column, s.type);
-  if (std::ranges::count(s.values, Value{0.0}) > 0) doubles.values.emplace_back("-0");
+  if (std::ranges::count(s.values, Value{0.0}) > 0) doubles.values.emplace_back("-0.0");
   // The cast hides the column from a skipping index, which the range does not.
   const auto end = [&](std::size_t at) { return s.bind(s.values.empty() ? 0.0 : s.values[at]); };
   return fmt::format("{} BETWEEN {} AND {} AND {}", s.column, end(0), end(s.values.size() - 1),
@@ -38,6 +38,8 @@ std::string_view reading_of(const Subject& s) {
   if (s.field.list) return "JSONExtract({0}, 'Array(Nullable({1}))')";
   if (s.is_text) return "{0}";
   if (s.kind == Kind::timestamp) return "parseDateTime64BestEffortOrNull(upper({0}), 6, 'UTC')";
+  if (s.kind == Kind::number)
+    return "coalesce(JSONExtract(toString({0}), 'Nullable({1})'), accurateCastOrNull({0}, '{1}'))";
   if (s.kind != Kind::integer) return "accurateCastOrNull({0}, '{1}')";
   // An integer may be spelled `3.0`.
   return "coalesce(accurateCastOrNull({0}, '{1}'), accurateCastOrNull(accurateCastOrNull({0}, 'Float64'), '{1}'))";
@@ -75,6 +77,9 @@ constinit const SqlDialect clickhouse_dialect{
     .translate = "translateUTF8",
     .most_spelled_out = 50,
     .unpack = "CAST(JSONExtract({0}, 'Array(String)') AS Array({1}))",
+    // Version 25.8 reads 1.14 as the double after it, except in JSON.
+    .read_double = "JSONExtractFloat({0})",
+    .read_doubles = "arrayMap(_e -> JSONExtractFloat(_e), JSONExtract({0}, 'Array(String)'))",
     .in_list = "{0} IN {1}",
     .map_list = "arrayMap(_e -> {1}, {0})",
     .holds_one = "has({0}, {1})",

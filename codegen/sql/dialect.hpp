@@ -140,6 +140,8 @@ struct SqlDialect {
   std::string_view translate = "translate";  ///< the function that maps letters
   std::size_t most_spelled_out = 1'000;      ///< a longer list travels as one parameter
   std::string_view unpack;                   ///< of that parameter and the type of its members
+  std::string_view read_double;              ///< from text, where a parameter's own reading is not exact
+  std::string_view read_doubles;             ///< the same for a list, in place of `unpack`
   std::string_view in_list;
   std::string_view map_list;  ///< of a list and an expression over its element `_e`
   std::string_view holds_one;

@@ -1,5 +1,6 @@
 // The usual way to spell each test, from a dialect's templates.
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -55,12 +56,19 @@ bool Subject::needs_folding() const {
 }
 
 std::string Subject::bind(const Value& value) const {
+  const auto* number = std::get_if<double>(&value);
+  if (number != nullptr && !dialect.read_double.empty() &&
+      (late || std::abs(*number) > 1e15 || std::trunc(*number) != *number))
+    return fill(dialect.read_double, parameters.add(double_text(*number), dialect.type(Kind::string)));
   return is_text ? bind_text(std::get<std::string>(value)) : parameters.add(dialect.encode(kind, value), type);
 }
 
 std::string Subject::bind_text(std::string text) const { return dialect.bind_text(*this, std::move(text)); }
 
-std::string Subject::bind_list() const { return fill(dialect.unpack, bind_text(dialect.pack(*this)), type); }
+std::string Subject::bind_list() const {
+  const bool as_doubles = kind == Kind::number && !dialect.read_doubles.empty();
+  return fill(as_doubles ? dialect.read_doubles : dialect.unpack, bind_text(dialect.pack(*this)), type);
+}
 
 std::string Subject::comparable(std::string_view value) const {
   if (!is_text) return fill(kind == Kind::timestamp ? dialect.as_instant : "{0}", value);

@@ -132,13 +132,15 @@ Result<Column> inside(const Subject& s) {
       has_type(s.kind == Kind::date ? "'STRING', 'DATE'" : "'INTEGER', 'UNSIGNED INTEGER', 'DOUBLE', 'DECIMAL'")};
 }
 
-constexpr SqlDialect describe(std::string_view name, std::string_view as_other_bytes, std::string_view flags) {
+constexpr SqlDialect describe(std::string_view name, std::string_view as_text, std::string_view as_other_bytes,
+                              std::string_view flags) {
   return {
       .name = name,
       .limits = {.parameters = 65'535, .ends_with_year_9999 = true},
       .types = {"", "SIGNED", "DOUBLE", "", "", "DATETIME(6)", "DATE"},
       // It follows the column's collation, which may be Turkish.
       .lower = Lower::unusable,
+      .as_text = as_text,
       .as_other_bytes = as_other_bytes,
       .as_micros = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0})",
       // JSON's null has the length 1.
@@ -159,9 +161,10 @@ constexpr SqlDialect describe(std::string_view name, std::string_view as_other_b
 }  // namespace
 
 constinit const SqlDialect mysql_dialect =
-    describe("MySQL", "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin", "(?-i)");
+    describe("MySQL", "IF(LENGTH({0}) = 16, BIN_TO_UUID({0}), CAST({0} AS CHAR))",
+             "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin", "(?-i)");
 // `default_regex_flags` can switch on each of these.
 constinit const SqlDialect mariadb_dialect =
-    describe("MariaDB", "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_nopad_bin", "(?-ixU)");
+    describe("MariaDB", "CAST({0} AS CHAR)", "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_nopad_bin", "(?-ixU)");
 
 }  // namespace stipule::codegen

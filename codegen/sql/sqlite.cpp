@@ -12,7 +12,7 @@ namespace {
 // Microseconds since 1970. SQLite's own date functions keep only milliseconds, and give NULL for a lower-case `t`, a
 // leap second or an offset of 15 hours.
 #define STIPULE_MINUTE "strftime('%s', upper(substr({0}, 1, 16)))"
-#define STIPULE_OFFSET "ltrim(substr({0}, 17), ':.0123456789')"
+#define STIPULE_OFFSET "ltrim(substr({0}, 17), ':.0123456789 ')"
 constexpr std::string_view is_instant = STIPULE_MINUTE " IS NOT NULL";
 constexpr std::string_view as_instant =
     "((" STIPULE_MINUTE " - substr(" STIPULE_OFFSET

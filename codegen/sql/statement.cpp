@@ -1,5 +1,6 @@
 // From the caller's options to a finished query.
 #include <algorithm>
+#include <cctype>
 
 #include "codegen/sql/writer.hpp"
 #include "validator/json.hpp"
@@ -57,6 +58,24 @@ Result<std::string> write_columns(const SqlDialect& dialect, const Schema& schem
   return columns.empty() ? "*" : join(columns, ", ");
 }
 
+// SQLAlchemy looks for `:name` inside quotes too, and would put an operand into a column's name.
+Result<void> check_no_placeholder_in_names(const SqlDialect& engine, Placeholders style, std::string_view sql) {
+  if (style != Placeholders::named || engine.placeholders.native == style ||
+      !engine.placeholders.named.starts_with(':'))
+    return success();
+  const auto is_word = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || static_cast<unsigned char>(c) > 127;
+  };
+  for (std::size_t at = 1; at + 1 < sql.size(); ++at) {
+    if (sql[at] == ':' && is_word(sql[at + 1]) && !is_word(sql[at - 1]) && sql[at - 1] != ':') {
+      return Error{Code::unsupported_by_target,
+                   "a name holds a colon and a word, which a driver would take for a placeholder",
+                   "choose another style with --placeholders"};
+    }
+  }
+  return success();
+}
+
 Result<std::string> write_table(const SqlDialect& dialect, std::string_view table) {
   const std::size_t dot = table.find('.');
   STIPULE_TRY(std::string first, checked_name(dialect, "a table's name", table.substr(0, dot)));
@@ -90,6 +109,7 @@ Result<Query> to_sql(const Predicate& predicate, Dialect dialect, const SqlOptio
   const Target target{engine.name, predicate.schema(), bound};
   Parameters parameters;
   STIPULE_TRY(const std::string marked, write_condition(target, predicate.condition(), engine, qualifier, parameters));
+  STIPULE_CHECK(check_no_placeholder_in_names(engine, style, marked));
   Query query = parameters.finish(marked, engine.placeholders, style, options.first_parameter);
   STIPULE_CHECK(
       target.check_limit(options.first_parameter - 1 + query.params.size(), engine.limits.parameters, "parameters"));
@@ -100,6 +120,7 @@ Result<Query> to_sql(const Predicate& predicate, Dialect dialect, const SqlOptio
   STIPULE_TRY(const std::string table, write_table(engine, options.table));
   const std::string head =
       fmt::format("SELECT {} FROM {}{} WHERE ", columns, table, alias.empty() ? "" : " AS " + alias);
+  STIPULE_CHECK(check_no_placeholder_in_names(engine, style, head));
   query.select = escaped(head, style) + query.where;
   return query;
 }

@@ -73,8 +73,10 @@ def unindexed(engine):
 
 
 def test_ordinary_indexes(engine, unindexed):
-    # This one shows that the check can fail.
-    assert (found := unindexed([*TESTS, "s contains '010'"])) == ["s contains '010'"], found
+    # The last shows that the check can fail. The others that read every row are those that docs/sql.md names.
+    converted = {"mysql": ("id ",), "mariadb": ("id ",), "mongo": ("id ", "price ")}.get(engine.target, ())
+    rules = [*TESTS, "s contains '010'"]
+    assert (found := unindexed(rules)) == [rule for rule in rules if rule.startswith((*converted, "s contains"))], found
 
 
 def test_text_with_an_index_by_bytes(engine, unindexed):

@@ -88,7 +88,9 @@ def test_hostile_names_stay_names(engine):
         {f"f{n}": {"kind": "string[]" if n % 2 == 0 else "string", "column": name} for n, name in enumerate(names)},
         [{f"f{n}": ["x"] if n % 2 == 0 else "x"} for n in range(len(names))],
     )
-    assert_agrees(engine, table, [f"f{n} contains 'x'" for n in range(len(names)) for _ in range(3)])
+    rules = [f"f{n} contains 'x'" for n in range(len(names)) for _ in range(3)]
+    refusals = refusals_of_agreeing(engine, table, rules)
+    assert len(refusals) <= 3 and all("for a placeholder" in refusal for refusal in refusals)
 
 
 def test_doubles_are_told_from_their_neighbours(engine):
@@ -141,10 +143,11 @@ def test_random_patterns(engine, pytestconfig, record_property):
         r"(\b)",
     ]
 
-    atoms += ["(a*)", "(a+b?)", "(.|a)"]
+    atoms += ["(a*)", "(a+b?)", "(.|a)", ".*", ".*", r".*\b", "(ab|b)", "(aab|ba)", "(ab|bb|,)", "(abb|b#)"]
 
     def pattern():
-        parts = [rng.choice(atoms) + rng.choice(["", "", "", "*", "+", "?", "{2}"]) for _ in range(rng.randint(1, 5))]
+        parts = [rng.choice(atoms) for _ in range(rng.randint(1, 5))]
+        parts = [part + ("" if ".*" in part else rng.choice(["", "", "", "*", "+", "?", "{2}"])) for part in parts]
         return rng.choice(["", "^", r"\b", "a.*"]) + "".join(parts) + rng.choice(["", "$", r"\b", ".+b", "|b$"])
 
     rows = [{"s": "".join(rng.choices("aaabbb é😀\n\r\v\u2028#:&,7٧", k=rng.randint(0, 7)))} for _ in range(150)]
@@ -164,8 +167,36 @@ def test_no_pattern_loses_a_row_to_backtracking(engine):
     place = {"column": "doc", "columnPath": ["s"]} if engine.target in ("mysql", "mariadb") else {}
     table = table_of({"s": {"kind": "string", **place}}, rows)
     assert_agrees(engine, table, [rule("s", "$matches", p) for p in ("a.*b.*c", r"^\S+@\S+\.\S+$|b$", ".*b.*")])
-    risky = [rule("s", "$matches", p) for p in ("^(a+)+$|b", "^(a|a)*$|b", "^(a?){30}a{30}$|b", "^a*[ab]*a*c|b")]
+    risky = [rule("s", "$matches", p) for p in ("^(a+)+$|b", "^(a|aa)*$|b", "^(a?){30}a{30}$|b", "^[ax]*[ay]*[az]*c|b")]
     assert len(refusals_of_agreeing(engine, table, risky)) == (len(risky) if engine.target in BACKTRACKING else 0)
+
+
+def test_everyday_patterns_run(engine):
+    texts = [
+        "error 12ms",
+        "error: refused, retry",
+        "foo bar baz",
+        "foobar baz",
+        "user=a id=7 failed",
+        "abcd",
+        "a-" * 1500,
+    ]
+    place = {"column": "doc", "columnPath": ["s"]} if engine.target in ("mysql", "mariadb") else {}
+    table = table_of({"s": {"kind": "string", **place}}, [{"s": text} for text in texts])
+    patterns = [r"^.*(foo|bar).*$", r"^.*\bfoo\b.*$", r"error.*\d+ms", "(?i)error.*(timeout|refused).*retry"]
+    patterns += [r"\bfoo\b.*\bbar\b.*\bbaz\b", r"user=.*id=\d+.*failed", r"^(\w|-)+$"]
+    assert_agrees(engine, table, [rule("s", "$matches", pattern) for pattern in patterns])
+    # The word that starts first ends last here.
+    refusals_of_agreeing(engine, table, [rule("s", "$matches", "^.*(abcd|bc).*d")])
+
+
+@pytest.mark.on("mongo")
+def test_mongo_fails_where_it_would_drop_a_document(engine):
+    for text, pattern in (("a-" * 5000 + "a", "^a+(-a+)*$"), ("invoice overdue " + "x" * 400_000, "invoice.*overdue")):
+        table = table_of({"s": "string"}, [{"s": text}])
+        engine.load(table)
+        with pytest.raises(Exception, match="regexMatch"):
+            engine.select(compiled(engine, table, [rule("s", "$matches", pattern)])[0])
 
 
 def test_the_ends_of_the_calendar(engine):
@@ -255,7 +286,7 @@ def test_a_value_of_another_kind_inside_json_is_missing(engine):
 def test_sqlite_reads_short_times_and_other_text_as_missing(engine):
     table = table_of(
         {"t": "timestamp"},
-        [{"t": t} for t in ("2027-03-01T05:30+0530", "2027-03-01", "2027-03-01 00:00:00", "", "soon")],
+        [{"t": t} for t in ("2027-03-01T05:30+0530", "2027-03-01", "2027-03-01 01:00:00.000 +01:00", "", "soon")],
     )
     rules = ["t = 2027-03-01T00:00:00Z", "not t < 2028-01-01", "t > 2020-01-01", "t is null"]
     assert_agrees(engine, table, rules, [[0, 1, 2], [3, 4], [0, 1, 2], [3, 4]])

@@ -1,18 +1,31 @@
 import json
+import sys
 from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from uuid import UUID
 
 import pymongo
-from bson import json_util
+from bson import Binary, Decimal128, json_util
 
 from tests.engines.drivers.base import Engine, Query, conda_program, serve
-from tests.engines.table import Table
+from tests.engines.table import Field, Table
 
 # Python's own `datetime` ends with the year 9999.
 EXTENDED = json_util.JSONOptions(datetime_conversion=json_util.DatetimeConversion.DATETIME_AUTO)
+
+
+def stored(field: Field, value: Any) -> Any:
+    if isinstance(value, list):
+        return [stored(field, element) for element in value]
+    if value is not None and field.stored_as == "uuid":
+        return Binary.from_uuid(UUID(value))
+    # MongoDB fails on a decimal that is too small for a normal double.
+    if field.stored_as == "numeric" and value is not None and not 0 < abs(value) < sys.float_info.min:
+        return Decimal128(repr(value))
+    return str(value) if type(value) is date else value
 
 
 class Mongo(Engine):
@@ -37,8 +50,7 @@ class Mongo(Engine):
                 place: Any = documents[-1]
                 for key in parents:
                     place = place.setdefault(key, {})
-                value = field.value(row)
-                place[last] = str(value) if type(value) is date else value
+                place[last] = stored(field, field.value(row))
         self.connection.t.insert_many(documents)
         for field in table.own_columns:
             self.connection.t.create_index(field.column, collation={"locale": "simple"})

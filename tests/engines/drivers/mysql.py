@@ -79,6 +79,7 @@ class Mysql(SqlEngine):
 
 class Mariadb(Mysql):
     target = "mariadb"
+    types = Mysql.types | {"uuid": "UUID"}
     binary_collation = "utf8mb4_nopad_bin"
 
     def server(self, options: list[str]) -> list[str]:
