@@ -159,7 +159,7 @@ TEST_CASE("the README's program is the example, and it works with the real model
   CHECK(has(read_whole(STIPULE_SOURCE "/README.md"), read_whole(STIPULE_SOURCE "/examples/ask.cpp")));
   const Ran ran = shell("example_ask");
   INFO(ran.err);
-  CHECK(ran.out.starts_with("cartTotal >= 50 and region = \"EU\"\nmatch\n(("));
+  CHECK(ran.out.starts_with("cartTotal >= 50 and region = \"EU\"\nmatch\n(\"cartTotal\" >= $1"));
 }
 
 TEST_CASE("the SQL page shows what the command prints", "[cli]") {

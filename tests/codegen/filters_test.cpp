@@ -30,12 +30,13 @@ TEST_CASE("a pattern is rewritten or refused for an engine that backtracks", "[c
   };
   CHECK(written(".*a+b+.*") == "a{1}b{1}");
   CHECK(written("a[a-z]*b[a-z]+c") == "a(?>[a-z]*?b)[a-z]+c");
+  CHECK(written(R"(^(a|b)+x.*\d+y)") == R"(\A[ab]+x[^\x{A}]*[0-9]y)");
   for (const char* usual :
        {R"(^[a-z0-9._%+-]+@[a-z0-9.-]+\.[a-z]{2,}$)", R"(^\S+@\S+\.\S+$)", R"(^\d{1,3}(\.\d{1,3}){3}$)",
         R"(^https?://[^/]+/.*\.pdf$)", "error.*disk.*full", R"(^(\w+\s)*\w+$)", "^.{8,255}$"})
     CHECK(written(usual) != "refused");
-  for (const char* risky : {"^(a+)+$", "^(a|a)*$", "^(a*)*b", R"(^(\w+\s?)*$)", "^(a?){30}a{30}$", "^a*a*[ab]*c",
-                            "x.*a[0-9]*b.*c", "^(|){40}a", R"(^\w*\d*x)"})
+  for (const char* risky : {"^(a+)+$", "^(a|aa)*$", "^(a*)*b", R"(^(\w+\s?)*$)", "^(a?){30}a{30}$", "^[ax]*[ay]*c",
+                            "x.*a[0-9]*b.*c", "^(|){40}a", "^.*(abcd|bc).*d"})
     CHECK(written(risky) == "refused");
 }
 
