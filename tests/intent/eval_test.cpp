@@ -62,8 +62,9 @@ TEST_CASE("a sentence ends right, declined or wrong", "[intent]") {
 
 TEST_CASE("cases are read as a document, a list or lines", "[intent]") {
   const std::string one = R"({"intent": "a", "accepted": ["paid = true", {"items": 1}]})";
-  for (const std::string& text : {"{\"cases\":\n[" + one + "," + one + "]}", "[" + one + "," + one + "]",
-                                  "\xEF\xBB\xBF" + one + "\r\n\r\n" + one}) {
+  const std::string two = "[" + one + "," + one + "]";
+  const std::vector<std::string> texts{"{\"cases\":\n" + two + "}", two, "\xEF\xBB\xBF" + one + "\r\n\r\n" + one};
+  for (const std::string& text : texts) {
     const std::vector<Case> cases = must(stipule::read_cases(text, shop()));
     CHECK((cases.size() == 2 && cases[1].accepted.size() == 2));
   }
