@@ -156,15 +156,48 @@ Doubt negation_left_out(const Review& review) {
       "(?i)not|non|never|neither|without|except|excluding|unless|(?:is|are|was|does|do|has|have)n"));
 }
 
+// An "or" that is no part of a bound offers a choice, which a rule of only "and" does not.
+Doubt choice_left_out(const Review& review) {
+  const auto offers_choice = [](const DraftTest& test) {
+    const bool is_order = test.op->syntax.find_first_of("<>") == 0;
+    return test.operands.size() > 1 || test.op->negated || test.ignoring_case || test.op->name == "is null" ||
+           (is_order && test.term->field->kind == Kind::enumeration);
+  };
+  if (review.draft.negates_group || review.draft.rule.find(" or ") != std::string::npos ||
+      std::ranges::any_of(review.draft.tests, offers_choice))
+    return std::nullopt;
+  std::vector<Stretch> places = review.words_matching("(?i)or|otherwise");
+  std::erase_if(places, [&](Stretch word) {
+    return RE2::PartialMatch(review.coverage.lower_sentence.substr(word.end),
+                             R"(^ (?:\w+er|more|less|above|below|before|equal|worse|up|so|not|beyond|plus)\b)");
+  });
+  return review.first_left_out(places);
+}
+
+// "A digit" describes text and is none, and no address is just "@example.com".
+Doubt text_misread(const Review& review) {
+  for (const DraftTest& test : review.draft.tests) {
+    for (const Operand& operand : test.term->takes_text() ? test.operands : std::vector<Operand>{}) {
+      const bool is_quoted =
+          !operand.sources.empty() && operand.sources.front().is_within(find_quotations(review.vocabulary.sentence));
+      const bool describes = RE2::PartialMatch(operand.words, R"(\b(?:digit|letter|number|vowel|character|space)s?$)");
+      const bool is_domain = test.op->syntax == "=" && RE2::PartialMatch(operand.words, R"(^@\w+\.)");
+      if ((describes && !is_quoted && !test.term->field->list) || is_domain)
+        return fmt::format("{} may not be meant letter for letter", ticked(operand.words));
+    }
+  }
+  return std::nullopt;
+}
+
 // "Unfrozen" and "non-blood" deny the word that they hold.
 Doubt prefix_left_out(const Review& review) {
   for (const DraftTest& test : review.draft.tests) {
     if (test.op->name != "=" || review.draft.negates_group) continue;
     const bool is_raised_flag = test.operands[0].first == "true";
     if (!is_raised_flag && test.term->field->kind != Kind::enumeration) continue;
-    for (const char* prefix : {"un", "non", "non "}) {
-      const std::vector<Stretch> places =
-          review.coverage.find(prefix + (is_raised_flag ? test.term->words : test.operands[0].words));
+    const std::string& word = is_raised_flag ? test.term->words : test.operands[0].words;
+    for (const char* denial : {"un{}", "non{}", "non {}", "{} excluded"}) {
+      const std::vector<Stretch> places = review.coverage.find(fmt::format(fmt::runtime(denial), word));
       if (!places.empty()) return "its rule says the opposite of " + review.quote(places.front());
     }
   }
@@ -224,18 +257,12 @@ Doubt scale_unclear(const Review& review) {
 
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft) {
   const Review review{vocabulary, draft, cover(vocabulary, draft)};
-  for (const auto check : {number_or_day_left_out, quotation_changed, value_left_out, field_left_out, name_left_out,
-                           negation_left_out, prefix_left_out, bound_changed, bound_repeated, scale_unclear}) {
+  for (const auto check :
+       {number_or_day_left_out, quotation_changed, value_left_out, field_left_out, name_left_out, negation_left_out,
+        choice_left_out, text_misread, prefix_left_out, bound_changed, bound_repeated, scale_unclear}) {
     if (Doubt doubt = check(review)) return doubt;
   }
   return std::nullopt;
-}
-
-std::vector<std::string> unexplained_words(const Vocabulary& vocabulary, const Draft& draft) {
-  const Coverage coverage = cover(vocabulary, draft);
-  std::vector<std::string> words;
-  for (const Stretch word : coverage.spare_words()) words.emplace_back(word.of(vocabulary.sentence));
-  return words;
 }
 
 }  // namespace stipule::local

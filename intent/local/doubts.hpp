@@ -13,7 +13,4 @@ namespace stipule::local {
 /// The first reason not to trust the draft, in words for the user.
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft);
 
-/// The words that could carry a condition, and that nothing in the draft repeats.
-std::vector<std::string> unexplained_words(const Vocabulary& vocabulary, const Draft& draft);
-
 }  // namespace stipule::local

@@ -17,8 +17,12 @@
 
 namespace stipule::local {
 
-/// As much of a schema as the model was trained to read.
-inline constexpr Room prompt_room{.fields = 22, .enum_values = 24};
+/// As much of a schema as the model was trained to read. A very wide one has many look-alike fields, and the model does
+/// better with fewer of them.
+inline Room prompt_room(const Schema& schema) {
+  const std::size_t fields = schema.fields().size() > 60 ? 12 : 22;
+  return {.fields = fields, .enum_values = 24};
+}
 
 /// The start of the prompt, which does not depend on the sentence.
 std::string prompt_head(const Schema& schema, const Vocabulary& vocabulary);

@@ -21,7 +21,7 @@ namespace stipule::local {
 namespace {
 
 // Chosen on the tuning sentences; docs/local-model.md has the figures.
-constexpr double least_confidence = 0.7;
+constexpr double least_confidence = 0.75;
 constexpr int most_replies = 6;
 
 std::string refusal(const std::string& words) {
@@ -106,7 +106,7 @@ Result<Reply> ask_specialist(const Server& server, const Request& request) {
   const Revision revision{request.from, request.sentence};
   if (std::optional<Reply> settled = revision.without_model()) return std::move(*settled);
 
-  const Schema schema = relevant_fields(request.schema, revision.condition(), prompt_room);
+  const Schema schema = relevant_fields(request.schema, revision.condition(), prompt_room(request.schema));
   const Vocabulary vocabulary{schema, revision.condition()};
   ReplySearch search{server, request, prompt_head(schema, vocabulary) + prompt_question(vocabulary),
                      grammar(vocabulary)};
