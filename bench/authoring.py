@@ -89,7 +89,8 @@ def main() -> None:
     parser.add_argument("--set", choices=[*sets, "time"], help="only these sentences, or only the timing")
     options = parser.parse_args()
 
-    print("| Sentences | Right | Declined | Wrong |\n|---|---|---|---|", flush=True)
+    if options.set != "time":
+        print("| Sentences | Right | Declined | Wrong |\n|---|---|---|---|", flush=True)
     for name in (name for name in sets if options.set in (None, name)):
         report = run(options.stipule, "eval", SENTENCES / f"{name}.json", "--model", options.model)
         total = len(report["cases"])

@@ -158,6 +158,9 @@ Doubt negation_left_out(const Review& review) {
 
 // An "or" that is no part of a bound offers a choice, which a rule of only "and" does not.
 Doubt choice_left_out(const Review& review) {
+  const bool brackets_a_choice = RE2::PartialMatch(review.coverage.lower_sentence, R"(\([^)]* or [^)]*\))");
+  if (brackets_a_choice && RE2::PartialMatch(review.draft.rule, "^[^(]* or [^(]*$") && review.draft.tests.size() > 2)
+    return std::string{leaves_out} + "the brackets";
   const auto offers_choice = [](const DraftTest& test) {
     const bool is_order = test.op->syntax.find_first_of("<>") == 0;
     return test.operands.size() > 1 || test.op->negated || test.ignoring_case || test.op->name == "is null" ||

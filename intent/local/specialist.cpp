@@ -21,7 +21,7 @@ namespace stipule::local {
 namespace {
 
 // Chosen on the tuning sentences; docs/local-model.md has the figures.
-constexpr double least_confidence = 0.75;
+constexpr double least_confidence = 0.85;
 constexpr int most_replies = 6;
 
 std::string refusal(const std::string& words) {

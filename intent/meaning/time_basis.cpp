@@ -39,6 +39,17 @@ int stated_sign(std::string_view lower, Stretch span) {
   return before.ends_with("next ") || before.ends_with("coming ") || after.starts_with(" from now") ? 1 : 0;
 }
 
+// '>' for "in the last 3 days" and "less than 3 days ago", '<' for "more than 3 days ago", or 0.
+char stated_direction(std::string_view lower, const Reading& reading) {
+  const std::string_view before = lower.substr(0, reading.span.begin);
+  if (before.ends_with("in the last ") || before.ends_with("in the past ")) return '>';
+  if (edge_of(reading.bound) == 0 || !lower.substr(reading.span.end).starts_with(" ago")) return 0;
+  if (before.ends_with("after ") || before.ends_with("since ") || before.ends_with("before ") ||
+      before.ends_with("er than "))
+    return 0;
+  return reading.bound.front() == '<' ? '>' : '<';
+}
+
 Finding step_basis(Evidence& evidence, const Test& test, TimeOperand::Step step, bool in_whole_days) {
   const std::string& lower = evidence.coverage.lower_sentence;
   const auto count = static_cast<double>(std::abs(step.count));
@@ -49,10 +60,10 @@ Finding step_basis(Evidence& evidence, const Test& test, TimeOperand::Step step,
                       (in_whole_days && step.unit == 'd' && std::abs(reading.value - count) == 1);
     if (!fits || stated_sign(lower, reading.span) * step.count < 0) continue;
     evidence.coverage.mark(reading.span);
-    const std::string_view before = std::string_view{lower}.substr(0, reading.span.begin);
-    const bool is_recent = before.ends_with("in the last ") || before.ends_with("in the past ");
-    found = {is_recent && !in_whole_days && info(test.op).text.starts_with('<') ? Basis::opposite : Basis::stated,
-             reading.span};
+    const char direction = stated_direction(lower, reading);
+    const bool is_turned =
+        direction != 0 && edge_of(info(test.op).text) != 0 && info(test.op).text.front() != direction;
+    found = {is_turned ? Basis::opposite : Basis::stated, reading.span};
   }
   return found;
 }

@@ -65,6 +65,8 @@ constexpr auto units = std::to_array<Unit>({
     {" lb lbs pound pounds ", Measure::mass, 453.59237},
     {" oz ounce ounces ", Measure::mass, 28.349523125},
     {" tonne tonnes ", Measure::mass, 1e6},
+    {" µl microlitre microlitres microliter microliters ", Measure::volume, 0.001},
+    {" hl hectolitre hectolitres hectoliter hectoliters ", Measure::volume, 1e5},
     {" ml millilitre millilitres milliliter milliliters ", Measure::volume, 1},
     {" litre litres liter liters ", Measure::volume, 1000},
     {" w watt watts ", Measure::power, 1},

@@ -179,6 +179,7 @@ TEST_CASE("a rule that does not account for its sentence is doubted", "[local]")
       {"paid and 5 or more", "is paid = true and cost >= 5", "none"},
       {"frozen excluded", "state = frozen", "the opposite of"},
       {"starting with a digit", R"(job owner name starts " digit ")", "letter for letter"},
+      {"(paid or over 5) and frozen", "is paid = true or cost > 5 and state = frozen", "the brackets"},
       {"fee over 50", "fee > 50", "is in cents"},
       {"cost over 5B", "cost > 5", "size of the number"},
       {"owned by “Ann Lee”, not frozen", R"(job owner name = " Ann Lee " and state != frozen)", "none"},
