@@ -175,7 +175,7 @@ TEST_CASE("a rule that does not account for its sentence is doubted", "[local]")
       {"3 or fewer, please", "retries < 3", "seems to say `<= 3`"},
       {"from 7 onwards", "retries = 7", "seems to say `>= 7`"},
       {"9+ in cost or 4+ tries", "cost >= 9 or cost >= 4", "bound on `cost` twice"},
-      {"paid or over 5", "is paid = true and cost > 5", "leaves out `or`"},
+      {"paid or costing 5", "is paid = true and cost = 5", "leaves out `or`"},
       {"paid and 5 or more", "is paid = true and cost >= 5", "none"},
       {"frozen excluded", "state = frozen", "the opposite of"},
       {"starting with a digit", R"(job owner name starts " digit ")", "letter for letter"},
