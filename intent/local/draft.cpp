@@ -20,7 +20,9 @@ bool take(std::string_view& rest, std::string_view words) {
   return true;
 }
 
-std::string_view next_word(std::string_view rest) { return rest.empty() ? rest : rest.substr(1, rest.find_first_of(" \n", 1) - 1); }
+std::string_view next_word(std::string_view rest) {
+  return rest.empty() ? rest : rest.substr(1, rest.find_first_of(" \n", 1) - 1);
+}
 
 // The model may write "lifetime spend" for "stats lifetime spend".
 bool take_shortened(std::string_view& rest, std::string_view name) {
