@@ -180,10 +180,9 @@ Result<void> run_eval(const Arguments& arguments) {
     table += fmt::format("{:<9}{:>5} {:>5.1f}%\n", name(outcome), count,
                          100.0 * static_cast<double>(count) / static_cast<double>(cases.size()));
   }
-  report.raw("medianMs", std::to_string(median.count()))
-      .raw("inputTokens", std::to_string(usage.input_tokens))
-      .raw("outputTokens", std::to_string(usage.output_tokens))
-      .raw("cases", json_list(details));
+  report.raw("medianMs", std::to_string(median.count()));
+  write_usage(report, usage);
+  report.raw("cases", json_list(details));
   table +=
       fmt::format("median {} ms; {} tokens in and {} out\n", median.count(), usage.input_tokens, usage.output_tokens);
   return print(arguments.json ? report.str() + "\n" : table);

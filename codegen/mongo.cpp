@@ -1,5 +1,5 @@
 // MongoDB 5.0 or later. A test is a query operator, which an index can serve, unless it needs an `$expr`: to count a
-// list, to compare two fields, or to reach a key that a dotted path cannot spell.
+// list, to compare two fields, to convert a value, to run a repeat, or to reach a key that a dotted path cannot spell.
 #include "stipule/mongo.hpp"
 
 #include <fmt/core.h>
@@ -66,6 +66,8 @@ std::string dotted_path(const Field& field) {
   return std::ranges::all_of(keys, is_plain) ? join(keys, ".") : "";
 }
 
+bool needs_expression(const Field& field) { return dotted_path(field).empty() || !conversion_of(field).empty(); }
+
 // For an `$expr`, with null or an empty list for what is missing.
 std::string value_of(const Field& field) {
   std::string value = json_string("$" + dotted_path(field));
@@ -107,9 +109,8 @@ Filter test_in_expression(const Field& field, std::string_view op, const std::st
 }
 
 Filter test(const Field& field, std::string_view op, const std::string& operand) {
-  const std::string path = dotted_path(field);
-  if (path.empty() || !conversion_of(field).empty()) return test_in_expression(field, op, operand);
-  return {object(path, object(op, operand))};
+  if (needs_expression(field)) return test_in_expression(field, op, operand);
+  return {object(dotted_path(field), object(op, operand))};
 }
 
 bool has_repeat(const PatternNode& node) {
@@ -158,8 +159,7 @@ class MongoWriter : public TargetWriter<MongoWriter, Filter> {
   }
   Result<Filter> operator()(const Exists& t) {
     const Field& tested = field(t.field);
-    if (dotted_path(tested).empty() || !conversion_of(tested).empty())
-      return Filter{object("$expr", is_present(tested))};
+    if (needs_expression(tested)) return Filter{object("$expr", is_present(tested))};
     return tested.kind == Kind::number ? test(tested, "$nin", std::string{missing_number})
                                        : test(tested, "$ne", "null");
   }

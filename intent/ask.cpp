@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "intent/document.hpp"
 #include "intent/judge.hpp"
 #include "intent/runners/runners.hpp"
 #include "validator/number.hpp"
@@ -45,16 +46,13 @@ class Inquiry {
     const std::string key = options_.cache != nullptr ? cache_key() : "";
     if (std::optional<Answer> known = recall(key)) return std::move(*known);
     Error faults;
-    for (std::size_t sent = 0, number = 1;; ++number) {
+    for (std::size_t number = 1;; ++number) {
       const auto started = Clock::now();
       Result<Reply> reply = call();
       Result<Judge::Accepted> verdict = reply ? judge_.accept(reply.value()) : reply.error();
-      if (reply) {
-        attempts_.push_back({{messages_.begin() + static_cast<std::ptrdiff_t>(sent), messages_.end()},
-                             reply.value(),
-                             {},
-                             since(started)});
-      }
+      if (reply)
+        attempts_.push_back(
+            {number == 1 ? messages_ : std::vector{messages_.back()}, reply.value(), {}, since(started)});
       if (verdict) {
         remember(key, verdict.value().written, reply.value());
         return finish(verdict.value().whole, reply.value(), number);
@@ -69,7 +67,6 @@ class Inquiry {
 
       const std::string said = valid_start(reply.value().text, 4000);
       messages_.push_back({Message::Role::assistant, trim(said).empty() ? "(nothing)" : said});
-      sent = messages_.size();
       messages_.push_back({Message::Role::user, write_feedback(question_, verdict.error())});
     }
   }
@@ -114,7 +111,8 @@ class Inquiry {
   // An entry that is damaged, or no longer passes, is a miss.
   [[nodiscard]] std::optional<Answer> recall(const std::string& key) const {
     const std::optional<std::string> stored = options_.cache != nullptr ? options_.cache->get(key) : std::nullopt;
-    const Result<Json> parsed = parse_json(stored.value_or(""));
+    if (!stored) return std::nullopt;
+    const Result<Json> parsed = parse_json(*stored);
     if (!parsed) return std::nullopt;
     const Json& entry = parsed.value();
     Reply reply{.text = to_json(entry["rule"]), .model = text_of(entry["model"])};
@@ -181,10 +179,7 @@ std::string to_json(const Attempt& attempt) {
       .text("reply", valid_start(attempt.reply.text, Limits::untrusted().rule_bytes))
       .raw("errors", to_json(attempt.faults))
       .raw("durationMs", std::to_string(attempt.duration.count()));
-  if (const std::optional<Usage>& usage = attempt.reply.usage) {
-    object.raw("inputTokens", std::to_string(usage->input_tokens))
-        .raw("outputTokens", std::to_string(usage->output_tokens));
-  }
+  write_usage(object, attempt.reply.usage);
   return object.str();
 }
 

@@ -1,8 +1,9 @@
-// The JSON files that people keep around `ask`: stored rules and cases.
+// The JSON files that people keep around `ask`: stored rules, transcripts and cases.
 #pragma once
 
 #include <fmt/core.h>
 
+#include "stipule/model.hpp"
 #include "validator/json.hpp"
 #include "validator/text.hpp"
 
@@ -19,6 +20,12 @@ inline Result<Json> parse_document(std::string_view text) {
     for (Diagnostic& fault : json.error().diagnostics) fault.code = Code::bad_file;
   }
   return json;
+}
+
+inline void write_usage(JsonObject& object, const std::optional<Usage>& usage) {
+  if (!usage) return;
+  object.raw("inputTokens", std::to_string(usage->input_tokens))
+      .raw("outputTokens", std::to_string(usage->output_tokens));
 }
 
 }  // namespace stipule

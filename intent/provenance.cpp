@@ -121,10 +121,7 @@ std::string Provenance::to_json() const {
   object.text("model", printable(model))
       .text("promptVersion", prompt_version)
       .raw("attemptCount", std::to_string(attempt_count));
-  if (usage) {
-    object.raw("inputTokens", std::to_string(usage->input_tokens))
-        .raw("outputTokens", std::to_string(usage->output_tokens));
-  }
+  write_usage(object, usage);
   if (confidence && *confidence >= 0 && *confidence <= 1) object.raw("confidence", fmt::format("{:.4f}", *confidence));
   if (cached) object.raw("cached", "true");
   object.raw("durationMs", std::to_string(duration.count())).text("emittedAt", to_string(emitted_at));

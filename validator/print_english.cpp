@@ -7,11 +7,6 @@
 namespace stipule {
 namespace {
 
-std::string_view unit_name(char unit) {
-  constexpr std::array names{"second", "minute", "hour", "day", "week", "month", "year"};
-  return names[std::string_view{"smhdwMy"}.find(unit)];
-}
-
 std::string say_time(const TimeOperand& time) {
   if (time.form != TimeOperand::Form::maths) {
     return time.text.ends_with(".000000Z") ? time.text.substr(0, 19) + "Z" : time.text;

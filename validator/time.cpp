@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "validator/text.hpp"
@@ -104,6 +105,11 @@ std::optional<Zone> find_zone(const std::string& name) {
                             name.find_first_of(".:") == std::string::npos && name.find('\0') == std::string::npos;
   Zone zone;
   return is_iana_name && cctz::load_time_zone(name, &zone) ? std::optional{zone} : std::nullopt;
+}
+
+std::string_view unit_name(char unit) {
+  constexpr std::array names{"second", "minute", "hour", "day", "week", "month", "year"};
+  return names[std::string_view{"smhdwMy"}.find(unit)];
 }
 
 Instant clock_now() { return chrono::floor<chrono::microseconds>(chrono::system_clock::now()); }

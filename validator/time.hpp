@@ -40,6 +40,9 @@ struct Period {
   std::int64_t end = 0;
 };
 
+/// "day" for the `d` of date maths.
+std::string_view unit_name(char unit);
+
 /// An operand of a timestamp or date field.
 struct TimeOperand {
   enum class Form : std::uint8_t { instant, day, maths };

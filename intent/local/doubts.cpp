@@ -48,6 +48,7 @@ struct Review {
   const Vocabulary& vocabulary;
   const Draft& draft;
   Coverage coverage;
+  std::vector<Stretch> quotations;
 
   [[nodiscard]] std::string quote(Stretch place) const { return ticked(place.of(vocabulary.sentence)); }
 
@@ -84,8 +85,9 @@ bool uses_whole(const DraftTest& test, std::string_view quoted) {
 }
 
 Doubt quotation_changed(const Review& review) {
-  for (const Stretch place : find_quotations(review.vocabulary.sentence)) {
-    if (place.is_within(find_actions(review.coverage.lower_sentence))) continue;
+  const std::vector<Stretch> actions = find_actions(review.coverage.lower_sentence);
+  for (const Stretch place : review.quotations) {
+    if (place.is_within(actions)) continue;
     const std::string_view quoted = place.of(review.vocabulary.sentence);
     if (std::ranges::none_of(review.draft.tests, [&](const DraftTest& test) { return uses_whole(test, quoted); })) {
       return fmt::format("its rule does not use {} as quoted", ticked(quoted));
@@ -181,8 +183,7 @@ Doubt choice_left_out(const Review& review) {
 Doubt text_misread(const Review& review) {
   for (const DraftTest& test : review.draft.tests) {
     for (const Operand& operand : test.term->takes_text() ? test.operands : std::vector<Operand>{}) {
-      const bool is_quoted =
-          !operand.sources.empty() && operand.sources.front().is_within(find_quotations(review.vocabulary.sentence));
+      const bool is_quoted = !operand.sources.empty() && operand.sources.front().is_within(review.quotations);
       const bool describes = RE2::PartialMatch(operand.words, R"(\b(?:digit|letter|number|vowel|character|space)s?$)");
       const bool is_domain = test.op->syntax == "=" && RE2::PartialMatch(operand.words, R"(^@\w+\.)");
       if ((describes && !is_quoted && !test.term->field->list) || is_domain)
@@ -259,7 +260,7 @@ Doubt scale_unclear(const Review& review) {
 }  // namespace
 
 std::optional<std::string> find_doubt(const Vocabulary& vocabulary, const Draft& draft) {
-  const Review review{vocabulary, draft, cover(vocabulary, draft)};
+  const Review review{vocabulary, draft, cover(vocabulary, draft), find_quotations(vocabulary.sentence)};
   for (const auto check :
        {number_or_day_left_out, quotation_changed, value_left_out, field_left_out, name_left_out, negation_left_out,
         choice_left_out, text_misread, prefix_left_out, bound_changed, bound_repeated, scale_unclear}) {

@@ -47,12 +47,12 @@ Result<std::optional<Candidate>> ReplySearch::next() {
   if (declines(reply.text)) reply.text += '\n';
   if (reply.text.ends_with('\n')) return std::optional{reply};
   STIPULE_TRY(const Json answer, complete(reply.text));
-  std::string text = reply.text + answer["content"].text;
-  return std::optional{Candidate{std::move(text), follow(reply, answer["completion_probabilities"]).probability}};
+  return std::optional{
+      Candidate{reply.text + answer["content"].text, follow(reply, answer["completion_probabilities"])}};
 }
 
 // The end-of-text token after the line feed was never trained, and is left out.
-Candidate ReplySearch::follow(Candidate reply, const Json& tokens) {
+double ReplySearch::follow(Candidate reply, const Json& tokens) {
   for (const Json& token : tokens.items) {
     for (const Json& other : token["top_logprobs"].items) {
       const double probability = reply.probability * probability_of(other);
@@ -61,9 +61,9 @@ Candidate ReplySearch::follow(Candidate reply, const Json& tokens) {
     }
     reply.text += token["token"].text;
     reply.probability *= probability_of(token);
-    if (reply.text.ends_with('\n') || declines(reply.text)) return reply;
+    if (reply.text.ends_with('\n') || declines(reply.text)) return reply.probability;
   }
-  return {};
+  return 0;
 }
 
 Result<Json> ReplySearch::complete(const std::string& start) {

@@ -35,7 +35,8 @@ class ReplySearch {
 
  private:
   Result<Json> complete(const std::string& start);
-  Candidate follow(Candidate reply, const Json& tokens);
+  /// Notes where else the reply could have gone, and returns its probability.
+  double follow(Candidate reply, const Json& tokens);
 
   const Server& server_;
   const Request& request_;

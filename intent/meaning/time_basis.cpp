@@ -1,7 +1,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "intent/meaning/basis.hpp"
@@ -13,11 +12,6 @@ namespace {
 using namespace reading;
 
 constexpr std::int64_t micros_a_day = 86'400'000'000;
-
-std::string unit_name(char step) {
-  constexpr std::array names{"seconds", "minutes", "hours", "days", "weeks", "months", "years"};
-  return names.at(std::string_view{"smhdwMy"}.find(step));
-}
 
 // Returns whether there are any.
 bool mark_times_of_day(Evidence& evidence) {
@@ -54,7 +48,7 @@ Finding step_basis(Evidence& evidence, const Test& test, TimeOperand::Step step,
   const std::string& lower = evidence.coverage.lower_sentence;
   const auto count = static_cast<double>(std::abs(step.count));
   Finding found{Basis::none};
-  for (const Reading& reading : readings_of(evidence, unit_name(step.unit))) {
+  for (const Reading& reading : readings_of(evidence, std::string{unit_name(step.unit)})) {
     // "The last 7 days" may count today as one of them.
     const bool fits = std::abs(reading.value - count) < 1e-9 ||
                       (in_whole_days && step.unit == 'd' && std::abs(reading.value - count) == 1);
